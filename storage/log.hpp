@@ -1,0 +1,65 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string>
+#include <string_view>
+
+/// The process's log. It lives here because storage is the lowest layer with something to report.
+namespace tally::log {
+
+/// Slurm's levels, with its numbers.
+enum class Level { quiet, fatal, error, info, verbose, debug, debug2, debug3, debug4, debug5 };
+
+/// The values of `LogTimeFormat`.
+enum class TimeFormat { iso8601_ms, iso8601, rfc5424_ms, rfc5424, rfc3339, clock, brief, thread_id };
+
+struct Options {
+    Level stderr_level = Level::info;
+    Level file_level = Level::quiet;
+    Level syslog_level = Level::quiet;
+    std::string file;
+    TimeFormat time_format = TimeFormat::iso8601_ms;
+};
+
+/// Replaces the destinations, and opens the file anew. Throws if it cannot, and then keeps the old ones.
+void configure(const Options& options);
+
+bool enabled(Level level);
+
+/// Writes one line. Control characters are escaped, so that a user's text cannot forge a line or drive a terminal.
+void write(Level level, std::string_view text);
+void write_warning(std::string_view text);
+
+template <class... Args>
+void at(Level level, fmt::format_string<Args...> format, Args&&... args) {
+    if (enabled(level)) write(level, fmt::vformat(format, fmt::make_format_args(args...)));
+}
+
+template <class... Args>
+void error(fmt::format_string<Args...> format, Args&&... args) {
+    at(Level::error, format, std::forward<Args>(args)...);
+}
+
+/// Shown at the level of errors, as in Slurm.
+template <class... Args>
+void warning(fmt::format_string<Args...> format, Args&&... args) {
+    if (enabled(Level::error)) write_warning(fmt::vformat(format, fmt::make_format_args(args...)));
+}
+
+template <class... Args>
+void info(fmt::format_string<Args...> format, Args&&... args) {
+    at(Level::info, format, std::forward<Args>(args)...);
+}
+
+template <class... Args>
+void verbose(fmt::format_string<Args...> format, Args&&... args) {
+    at(Level::verbose, format, std::forward<Args>(args)...);
+}
+
+template <class... Args>
+void debug(fmt::format_string<Args...> format, Args&&... args) {
+    at(Level::debug, format, std::forward<Args>(args)...);
+}
+
+}  // namespace tally::log
