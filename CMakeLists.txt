@@ -10,6 +10,8 @@ include(cmake/Targets.cmake)
 # Each folder may use only those above it.
 add_subdirectory(protocol)
 add_subdirectory(storage)
+add_subdirectory(rollup)
+add_subdirectory(daemon)
 
 if(TALLY_TESTS)
     enable_testing()

@@ -1,0 +1,1 @@
+tally_library(daemon PUBLIC tally_rollup)

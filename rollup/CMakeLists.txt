@@ -1,0 +1,1 @@
+tally_library(rollup PUBLIC tally_storage)
