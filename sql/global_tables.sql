@@ -1,0 +1,168 @@
+-- The tables that all clusters share, as Slurm 26.05 defines them. Stock drops any column or index added here.
+
+create table if not exists convert_version_table (
+    mod_time bigint unsigned not null default 0,
+    version int not null default 0,
+    primary key (version)
+) engine = InnoDB;
+
+create table if not exists table_defs_table (
+    creation_time int unsigned not null,
+    mod_time int unsigned not null default 0,
+    table_name text not null,
+    definition text not null,
+    primary key (table_name(50))
+) engine = InnoDB;
+
+create table if not exists cluster_table (
+    creation_time bigint unsigned not null,
+    mod_time bigint unsigned not null default 0,
+    deleted tinyint default 0,
+    name tinytext not null,
+    id smallint,
+    control_host tinytext not null default '',
+    control_port int unsigned not null default 0,
+    last_port int unsigned not null default 0,
+    rpc_version smallint unsigned not null default 0,
+    classification smallint unsigned default 0,
+    dimensions smallint unsigned default 1,
+    flags int unsigned default 0,
+    federation tinytext not null,
+    features text not null default '',
+    fed_id int unsigned not null default 0,
+    fed_state smallint unsigned not null,
+    primary key (name(42))
+) engine = InnoDB;
+
+create table if not exists txn_table (
+    deleted tinyint not null default 0,
+    id int not null auto_increment,
+    timestamp bigint unsigned not null default 0,
+    action smallint not null,
+    name text not null,
+    actor tinytext not null,
+    cluster tinytext not null default '',
+    info blob,
+    primary key (id),
+    key archive_delete (deleted),
+    key archive_purge (timestamp, cluster(42))
+) engine = InnoDB;
+
+create table if not exists tres_table (
+    creation_time bigint unsigned not null,
+    deleted tinyint not null default 0,
+    id int not null auto_increment,
+    type tinytext not null,
+    name tinytext not null default '',
+    primary key (id),
+    unique key udex (type(42), name(42))
+) engine = InnoDB auto_increment = 1001;
+
+create table if not exists acct_coord_table (
+    creation_time bigint unsigned not null,
+    mod_time bigint unsigned not null default 0,
+    deleted tinyint default 0,
+    acct tinytext not null,
+    user tinytext not null,
+    primary key (acct(42), user(42)),
+    key user (user(42))
+) engine = InnoDB;
+
+create table if not exists acct_table (
+    creation_time bigint unsigned not null,
+    mod_time bigint unsigned not null default 0,
+    deleted tinyint default 0,
+    flags int unsigned default 0,
+    name tinytext not null,
+    description text not null,
+    organization text not null,
+    primary key (name(42))
+) engine = InnoDB;
+
+create table if not exists res_table (
+    creation_time bigint unsigned not null,
+    mod_time bigint unsigned not null default 0,
+    deleted tinyint default 0,
+    id int not null auto_increment,
+    name tinytext not null,
+    description text,
+    manager tinytext not null,
+    server tinytext not null,
+    count int unsigned default 0,
+    type int unsigned default 0,
+    flags int unsigned default 0,
+    last_consumed int unsigned default 0,
+    primary key (id),
+    unique key udex (name(42), server(42), type)
+) engine = InnoDB;
+
+create table if not exists clus_res_table (
+    creation_time bigint unsigned not null,
+    mod_time bigint unsigned not null default 0,
+    deleted tinyint default 0,
+    cluster tinytext not null,
+    res_id int not null,
+    allowed int unsigned default 0,
+    primary key (res_id, cluster(42))
+) engine = InnoDB;
+
+create table if not exists qos_table (
+    creation_time bigint unsigned not null,
+    mod_time bigint unsigned not null default 0,
+    deleted tinyint default 0,
+    id int not null auto_increment,
+    name tinytext not null,
+    description text,
+    flags int unsigned default 0,
+    grace_time int unsigned,
+    max_jobs_pa int,
+    max_jobs_per_user int,
+    max_jobs_accrue_pa int,
+    max_jobs_accrue_pu int,
+    min_prio_thresh int,
+    max_submit_jobs_pa int,
+    max_submit_jobs_per_user int,
+    max_tres_pa text not null default '',
+    max_tres_pj text not null default '',
+    max_tres_pn text not null default '',
+    max_tres_pu text not null default '',
+    max_tres_mins_pj text not null default '',
+    max_tres_run_mins_pa text not null default '',
+    max_tres_run_mins_pu text not null default '',
+    min_tres_pj text not null default '',
+    max_wall_duration_per_job int,
+    grp_jobs int,
+    grp_jobs_accrue int,
+    grp_submit_jobs int,
+    grp_tres text not null default '',
+    grp_tres_mins text not null default '',
+    grp_tres_run_mins text not null default '',
+    grp_wall int,
+    preempt text not null default '',
+    preempt_mode int default 0,
+    preempt_exempt_time int unsigned,
+    priority int unsigned default 0,
+    usage_factor double not null default 1,
+    usage_thres double,
+    limit_factor double,
+    primary key (id),
+    unique key udex (name(42))
+) engine = InnoDB;
+
+create table if not exists user_table (
+    creation_time bigint unsigned not null,
+    mod_time bigint unsigned not null default 0,
+    deleted tinyint default 0,
+    name tinytext not null,
+    admin_level smallint not null default 1,
+    primary key (name(42))
+) engine = InnoDB;
+
+create table if not exists federation_table (
+    creation_time int unsigned not null,
+    mod_time int unsigned not null default 0,
+    deleted tinyint default 0,
+    name tinytext not null,
+    flags int unsigned default 0,
+    primary key (name(42))
+) engine = InnoDB;

@@ -1,0 +1,228 @@
+#include "storage/db/connection.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <thread>
+
+#include "storage/db/statement.hpp"
+#include "storage/log.hpp"
+
+namespace tally::storage {
+namespace {
+
+constexpr std::size_t statements_kept_max = 64;
+/// Longer statements hold a list of values, and are unlikely to come again.
+constexpr std::size_t kept_statement_bytes_max = 8192;
+constexpr std::size_t packet_overhead_bytes = 1024;
+constexpr std::size_t bulk_packet_bytes_max = 4 << 20;
+constexpr int transaction_attempts = 4;
+
+/// Stock's mode, which is not strict: text that a column cannot hold is altered, where an error would block a
+/// controller's queue for ever. A reader that is slowed by its disk must not be dropped either.
+constexpr std::string_view session_settings =
+    "set session sql_mode = 'ANSI_QUOTES,NO_ENGINE_SUBSTITUTION', autocommit = 1, net_write_timeout = 900";
+
+void set_option(MYSQL* handle, mysql_option option, const std::string& value) {
+    if (!value.empty()) mysql_optionsv(handle, option, value.c_str());
+}
+
+/// The library's defaults differ between its releases, so both choices are always stated.
+void set_tls(MYSQL* handle, const Login& login) {
+    set_option(handle, MYSQL_OPT_SSL_CA, login.ssl_ca);
+    set_option(handle, MYSQL_OPT_SSL_CAPATH, login.ssl_capath);
+    set_option(handle, MYSQL_OPT_SSL_CERT, login.ssl_cert);
+    set_option(handle, MYSQL_OPT_SSL_KEY, login.ssl_key);
+    set_option(handle, MYSQL_OPT_SSL_CIPHER, login.ssl_cipher);
+    const auto verify = static_cast<my_bool>(!login.ssl_ca.empty() || !login.ssl_capath.empty());
+    const auto enforce = static_cast<my_bool>(verify || !login.ssl_cert.empty() || !login.ssl_cipher.empty());
+    mysql_optionsv(handle, MYSQL_OPT_SSL_ENFORCE, &enforce);
+    mysql_optionsv(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &verify);
+}
+
+void run_text(MYSQL* handle, std::string_view text) {
+    if (mysql_real_query(handle, text.data(), text.size()) != 0)
+        throw DbError(mysql_errno(handle), mysql_error(handle));
+    mysql_free_result(mysql_store_result(handle));
+}
+
+std::size_t bytes_of(const Sql& statement) {
+    std::size_t bytes = 0;
+    for (const Value& value : statement.values()) {
+        const auto* text = std::get_if<std::string>(&value);
+        bytes += 12 + (text ? text->size() : 0);
+    }
+    return bytes;
+}
+
+}  // namespace
+
+Connection::Connection(const Login& login) : login_(login), handle_(nullptr, mysql_close) {
+    [[maybe_unused]] static const int initialised = mysql_library_init(0, nullptr, nullptr);
+    try {
+        connect(login.host);
+    } catch (const DbError& error) {
+        const bool host_failed = error.fault() == Fault::unreachable || error.fault() == Fault::unavailable;
+        if (login.backup_host.empty() || !host_failed) throw;
+        log::verbose("{}: {}; trying StorageBackupHost {}", login.host, error.what(), login.backup_host);
+        connect(login.backup_host);
+    }
+    // The library closes its descriptor when a call fails. Ours stays valid for other threads to shut down.
+    socket_ = ::fcntl(mysql_get_socket(handle_.get()), F_DUPFD_CLOEXEC, 0);
+}
+
+Connection::~Connection() {
+    statements_.clear();
+    handle_.reset();
+    ::close(socket_);
+}
+
+void Connection::connect(const std::string& host) {
+    statements_.clear();
+    handle_.reset(mysql_init(nullptr));
+    MYSQL* handle = handle_.get();
+    if (!handle) throw std::bad_alloc();
+    const auto timeout = static_cast<unsigned>(login_.connect_timeout.count());
+    const unsigned local_files = 0;
+    mysql_optionsv(handle, MYSQL_OPT_CONNECT_TIMEOUT, &timeout);
+    mysql_optionsv(handle, MYSQL_OPT_LOCAL_INFILE, &local_files);
+    mysql_optionsv(handle, MYSQL_SET_CHARSET_NAME, "utf8mb4");
+    set_tls(handle, login_);
+
+    const bool by_path = host.starts_with("unix:");
+    const std::string password = login_.password ? login_.password() : "";
+    if (!mysql_real_connect(handle, by_path ? "localhost" : host.c_str(), login_.user.c_str(), password.c_str(),
+                            login_.database.empty() ? nullptr : login_.database.c_str(), login_.port,
+                            by_path ? host.c_str() + 5 : nullptr, 0)) {
+        throw DbError(mysql_errno(handle), mysql_error(handle));
+    }
+    run_text(handle, session_settings);
+    packet_bytes_max_ = value<u64>(Sql("select @@max_allowed_packet")).value_or(packet_bytes_max_);
+    server_thread_ = mysql_thread_id(handle);
+    login_.host = host;
+    login_.backup_host.clear();
+}
+
+std::shared_ptr<Statement> Connection::prepare(const std::string& text) {
+    const auto kept = statements_.find(text);
+    const bool being_read = kept != statements_.end() && kept->second.use_count() > 1;
+    if (kept != statements_.end() && !being_read) return kept->second;
+    if (statements_.size() >= statements_kept_max) statements_.clear();
+    auto statement = std::make_shared<Statement>(handle_.get(), text);
+    if (text.size() <= kept_statement_bytes_max) statements_.emplace(text, statement);
+    return statement;
+}
+
+/// The server answers an oversized packet by hanging up, which would look like an outage and be retried for ever.
+void Connection::check_size(std::size_t bytes) const {
+    if (bytes + packet_overhead_bytes <= packet_bytes_max_) return;
+    throw DbError(error_packet_too_large, fmt::format("{} bytes do not fit a packet of {}", bytes, packet_bytes_max_));
+}
+
+Outcome Connection::execute(const Sql& statement) {
+    if (statement.values().empty()) {
+        check_size(statement.text().size());
+        run_text(handle_.get(), statement.text());
+        return {mysql_affected_rows(handle_.get()), mysql_insert_id(handle_.get())};
+    }
+    check_size(bytes_of(statement));
+    const auto prepared = prepare(statement.text());
+    prepared->execute(statement.values());
+    return {prepared->affected_rows(), prepared->insert_id()};
+}
+
+u64 Connection::execute(const Sql& statement, const Bulk& rows) {
+    if (rows.empty()) return 0;
+    const auto prepared = prepare(statement.text());
+    const std::size_t room = std::min(bulk_packet_bytes_max, packet_bytes_max_ - packet_overhead_bytes);
+    u64 affected = 0;
+    for (std::size_t first = 0, end = 0; first < rows.size(); first = end) {
+        std::size_t bytes = rows.bytes(end++);
+        check_size(bytes);
+        while (end < rows.size() && bytes + rows.bytes(end) <= room) bytes += rows.bytes(end++);
+        prepared->execute(rows, first, end - first);
+        affected += prepared->affected_rows();
+    }
+    return affected;
+}
+
+Rows Connection::open_rows(const Sql& statement, bool buffered) {
+    check_size(bytes_of(statement));
+    auto prepared = prepare(statement.text());
+    prepared->execute(statement.values());
+    prepared->open_rows(buffered);
+    return Rows(std::move(prepared));
+}
+
+Rows Connection::query(const Sql& statement) { return open_rows(statement, true); }
+
+Rows Connection::stream(const Sql& statement) { return open_rows(statement, false); }
+
+void Connection::limit_lock_waits(std::chrono::seconds limit) {
+    if (limit == lock_wait_limit_) return;
+    execute(Sql("set session innodb_lock_wait_timeout = ?, lock_wait_timeout = ?", limit.count(), limit.count()));
+    lock_wait_limit_ = limit;
+}
+
+bool Connection::in_transaction() const { return (handle_->server_status & SERVER_STATUS_IN_TRANS) != 0; }
+
+bool Connection::usable() const {
+    if (mysql_get_socket(handle_.get()) < 0) return false;
+    pollfd idle{.fd = socket_, .events = POLLIN | POLLRDHUP, .revents = 0};
+    return ::poll(&idle, 1, 0) == 0;
+}
+
+void Connection::sever() { ::shutdown(socket_, SHUT_RDWR); }
+
+void Connection::cancel() {
+    sever();
+    try {
+        Login brief = login_;
+        brief.connect_timeout = std::chrono::seconds(1);
+        Connection(brief).execute(Sql("kill connection ?", server_thread_));
+    } catch (const DbError& error) {
+        log::debug("cancelling database work: {}", error.what());  // Most often it had ended already.
+    }
+}
+
+Transaction::Transaction(Connection& db, Kind kind) : db_(db) {
+    if (kind == Kind::snapshot) {
+        db.execute(Sql("set transaction isolation level repeatable read"));
+        db.execute(Sql("start transaction with consistent snapshot, read only"));
+    } else {
+        db.execute(Sql("start transaction"));
+    }
+}
+
+Transaction::~Transaction() {
+    if (!open_) return;
+    try {
+        db_.execute(Sql("rollback"));
+    } catch (const DbError&) {
+        db_.sever();  // The server rolls back when the connection ends, and nobody may reuse it.
+    }
+}
+
+void Transaction::commit() {
+    db_.execute(Sql("commit"));
+    open_ = false;
+}
+
+void transact(Connection& db, const std::function<void()>& work) {
+    for (int attempt = 1;; ++attempt) {
+        try {
+            Transaction transaction(db);
+            work();
+            return transaction.commit();
+        } catch (const DbError& error) {
+            if (error.fault() != Fault::conflict || attempt == transaction_attempts) throw;
+            log::warning("{}; redoing the transaction", error.what());
+            std::this_thread::sleep_for(std::chrono::milliseconds(10 << attempt));
+        }
+    }
+}
+
+}  // namespace tally::storage

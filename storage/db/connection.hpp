@@ -1,0 +1,122 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <unordered_map>
+
+#include "storage/db/bulk.hpp"
+#include "storage/db/error.hpp"
+#include "storage/db/rows.hpp"
+#include "storage/db/sql.hpp"
+
+struct st_mysql;
+
+namespace tally::storage {
+
+/// How to reach the database.
+struct Login {
+    std::string host = "localhost";  ///< A name, an address or `unix:PATH`.
+    std::string backup_host;
+    u16 port = 3306;
+    std::string user;
+    std::function<std::string()> password;  ///< Asked for each connection, since a token may expire.
+    std::string database;
+    std::string ssl_ca, ssl_capath, ssl_cert, ssl_key, ssl_cipher;
+    std::chrono::seconds connect_timeout{5};
+};
+
+struct Outcome {
+    u64 affected_rows = 0;  ///< Rows changed, not rows matched; an upsert that updates counts 2.
+    u64 insert_id = 0;
+};
+
+/// One connection to MariaDB, for one thread at a time. Calls block, and throw DbError.
+/// Outside a Transaction each statement commits by itself.
+class Connection {
+public:
+    /// Tries the host, then the backup host.
+    explicit Connection(const Login& login);
+    Connection(const Connection&) = delete;
+    Connection& operator=(const Connection&) = delete;
+    ~Connection();
+
+    Outcome execute(const Sql& statement);
+
+    /// Runs the statement, whose placeholders must all be open, for each row. Returns the rows affected.
+    u64 execute(const Sql& statement, const Bulk& rows);
+
+    /// Reads the whole result first, so the connection is free while the rows are read.
+    Rows query(const Sql& statement);
+
+    /// Reads rows as they arrive, in constant memory. Nothing else can use the connection meanwhile.
+    Rows stream(const Sql& statement);
+
+    /// The first column of the first row, if there is a row and it is not NULL.
+    template <class T>
+    std::optional<T> value(const Sql& statement) {
+        Rows rows = query(statement);
+        return rows.next() ? rows.get<std::optional<T>>(0) : std::nullopt;
+    }
+
+    /// The first column of every row.
+    template <class T>
+    std::vector<T> column(const Sql& statement) {
+        std::vector<T> values;
+        for (Rows rows = query(statement); rows.next();) values.push_back(rows.get<T>(0));
+        return values;
+    }
+
+    /// Bounds this connection's waits for row and table locks, whatever the server's setting.
+    void limit_lock_waits(std::chrono::seconds limit);
+
+    bool in_transaction() const;
+
+    /// False once the server has closed the connection or a call has found it lost. It costs no round trip.
+    bool usable() const;
+
+    /// From any thread: makes the call in progress, and every later one, fail at once. It does not block.
+    void sever();
+
+    /// From any thread: as sever, but also has the server stop the work and release its locks. It blocks briefly.
+    void cancel();
+
+private:
+    void connect(const std::string& host);
+    std::shared_ptr<Statement> prepare(const std::string& text);
+    Rows open_rows(const Sql& statement, bool buffered);
+    void check_size(std::size_t bytes) const;
+
+    Login login_;
+    std::unique_ptr<st_mysql, void (*)(st_mysql*)> handle_;
+    int socket_ = -1;
+    unsigned long server_thread_ = 0;
+    std::size_t packet_bytes_max_ = 1 << 20;
+    std::chrono::seconds lock_wait_limit_{0};
+    std::unordered_map<std::string, std::shared_ptr<Statement>> statements_;
+};
+
+/// Rolls back when it goes out of scope uncommitted.
+class Transaction {
+public:
+    enum class Kind {
+        write,     ///< At the server's isolation level.
+        snapshot,  ///< Read-only; every read sees the moment at which it began.
+    };
+
+    explicit Transaction(Connection& db, Kind kind = Kind::write);
+    Transaction(const Transaction&) = delete;
+    Transaction& operator=(const Transaction&) = delete;
+    ~Transaction();
+
+    void commit();
+
+private:
+    Connection& db_;
+    bool open_ = true;
+};
+
+/// Runs `work` in a transaction and commits. After a conflict it redoes all of it, a few times.
+void transact(Connection& db, const std::function<void()>& work);
+
+}  // namespace tally::storage

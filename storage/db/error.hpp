@@ -1,0 +1,38 @@
+#pragma once
+
+#include "protocol/error.hpp"
+
+namespace tally::storage {
+
+/// What went wrong in the database, by what can be done about it.
+enum class Fault {
+    conflict,     ///< A deadlock, lock wait timeout or snapshot conflict: redo the whole transaction.
+    unreachable,  ///< No connection, or it was lost: connect again. A commit in flight may have succeeded.
+    unavailable,  ///< Read-only, out of disk or of connections, or not ready: wait.
+    denied,       ///< The login or its rights were refused.
+    missing,      ///< The database or a table does not exist.
+    bad_data,     ///< These values can never be stored.
+    other,
+};
+
+class DbError : public protocol::Error {
+public:
+    /// `number` is MariaDB's. The text gains a word on the cure where one is known.
+    DbError(unsigned number, const std::string& message);
+
+    unsigned number() const { return number_; }
+    Fault fault() const;
+
+    /// Whether the same work may succeed later with nothing changed on our side.
+    bool transient() const;
+
+private:
+    unsigned number_;
+};
+
+inline constexpr unsigned error_duplicate_key = 1062;
+inline constexpr unsigned error_lock_wait_timeout = 1205;
+inline constexpr unsigned error_packet_too_large = 1153;
+inline constexpr unsigned error_unknown_database = 1049;
+
+}  // namespace tally::storage

@@ -1,0 +1,48 @@
+#include "storage/db/pool.hpp"
+
+#include <thread>
+
+namespace tally::storage {
+namespace {
+
+constexpr std::size_t idle_connections_max = 16;
+constexpr unsigned error_shutting_down = 1053;
+
+}  // namespace
+
+Pool::Lease Pool::lend(std::shared_ptr<Connection> connection) {
+    if (closed_) throw DbError(error_shutting_down, "tallydbd is stopping");
+    Connection* const address = connection.get();
+    lent_.emplace(address, std::move(connection));
+    return Lease(address, Return{this});
+}
+
+Pool::Lease Pool::acquire() {
+    std::unique_lock lock(mutex_);
+    while (!idle_.empty()) {
+        std::shared_ptr<Connection> connection = std::move(idle_.back());
+        idle_.pop_back();
+        if (connection->usable()) return lend(std::move(connection));
+    }
+    lock.unlock();
+    auto connection = std::make_shared<Connection>(login_);
+    lock.lock();
+    return lend(std::move(connection));
+}
+
+void Pool::take_back(Connection* connection) {
+    const bool reusable = connection->usable() && !connection->in_transaction();
+    std::shared_ptr<Connection> owned;  // Closed after the lock is released.
+    const std::scoped_lock lock(mutex_);
+    owned = std::move(lent_.extract(connection).mapped());
+    if (reusable && idle_.size() < idle_connections_max) idle_.push_back(std::move(owned));
+}
+
+void Pool::close() {
+    std::vector<std::jthread> cancelling;
+    const std::scoped_lock lock(mutex_);
+    closed_ = true;
+    for (const auto& lent : lent_) cancelling.emplace_back([connection = lent.second] { connection->cancel(); });
+}
+
+}  // namespace tally::storage

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <mutex>
+
+#include "storage/db/connection.hpp"
+
+namespace tally::storage {
+
+/// Keeps idle connections, with their prepared statements, for any thread to borrow.
+class Pool {
+public:
+    struct Return {
+        Pool* pool;
+        void operator()(Connection* connection) const { pool->take_back(connection); }
+    };
+    /// Goes back to the pool when dropped, unless it is broken or left in a transaction.
+    using Lease = std::unique_ptr<Connection, Return>;
+
+    explicit Pool(Login login) : login_(std::move(login)) {}
+
+    /// An idle connection that still works, or else a new one. The lanes bound how many are out at once.
+    Lease acquire();
+
+    /// Cancels all work in progress and refuses any more. For shutdown.
+    void close();
+
+    const Login& login() const { return login_; }
+
+private:
+    void take_back(Connection* connection);
+    Lease lend(std::shared_ptr<Connection> connection);
+
+    const Login login_;
+    std::mutex mutex_;
+    bool closed_ = false;
+    std::vector<std::shared_ptr<Connection>> idle_;
+    std::unordered_map<Connection*, std::shared_ptr<Connection>> lent_;
+};
+
+}  // namespace tally::storage

@@ -1,0 +1,160 @@
+#include "storage/db/statement.hpp"
+
+#include "storage/db/error.hpp"
+
+namespace tally::storage {
+namespace {
+
+using Cell = Rows::Cell;
+
+constexpr std::size_t first_text_buffer_bytes = 256;
+
+struct ValueBinder {
+    MYSQL_BIND& bind;
+
+    void point(enum_field_types type, const void* data) const {
+        bind.buffer_type = type;
+        bind.buffer = const_cast<void*>(data);
+    }
+    void operator()(std::monostate) const { point(MYSQL_TYPE_NULL, nullptr); }
+    void operator()(const i64& value) const { point(MYSQL_TYPE_LONGLONG, &value); }
+    void operator()(const double& value) const { point(MYSQL_TYPE_DOUBLE, &value); }
+    void operator()(const u64& value) const {
+        point(MYSQL_TYPE_LONGLONG, &value);
+        bind.is_unsigned = 1;
+    }
+    void operator()(const std::string& value) const {
+        point(MYSQL_TYPE_STRING, value.data());
+        bind.buffer_length = value.size();
+    }
+};
+
+MYSQL_BIND bind_column(const Bulk::Column& column, std::size_t first_row) {
+    using Kind = Bulk::Column::Kind;
+    static_assert(STMT_INDICATOR_NONE == 0 && STMT_INDICATOR_NULL == 1);
+    MYSQL_BIND bind{};
+    bind.u.indicator = const_cast<char*>(&column.nulls[first_row]);
+    if (column.kind == Kind::text) {
+        bind.buffer_type = MYSQL_TYPE_STRING;
+        bind.buffer = const_cast<const char**>(&column.texts[first_row]);
+        bind.length = const_cast<unsigned long*>(&column.lengths[first_row]);
+    } else {
+        bind.buffer_type = column.kind == Kind::real ? MYSQL_TYPE_DOUBLE : MYSQL_TYPE_LONGLONG;
+        bind.buffer = const_cast<u64*>(&column.numbers[first_row]);
+        bind.is_unsigned = static_cast<my_bool>(column.kind == Kind::unsigned_integer);
+    }
+    return bind;
+}
+
+Cell::Kind kind_of(enum_field_types type) {
+    switch (type) {
+        case MYSQL_TYPE_TINY:
+        case MYSQL_TYPE_SHORT:
+        case MYSQL_TYPE_INT24:
+        case MYSQL_TYPE_LONG:
+        case MYSQL_TYPE_LONGLONG: return Cell::Kind::integer;
+        case MYSQL_TYPE_FLOAT:
+        case MYSQL_TYPE_DOUBLE: return Cell::Kind::real;
+        default: return Cell::Kind::text;
+    }
+}
+
+MYSQL_BIND bind_cell(Cell& cell) {
+    MYSQL_BIND bind{};
+    bind.is_null = &cell.null;
+    bind.error = &cell.truncated;
+    bind.length = &cell.length;
+    bind.is_unsigned = static_cast<my_bool>(!cell.is_signed);
+    if (cell.kind == Cell::Kind::text) {
+        bind.buffer_type = MYSQL_TYPE_STRING;
+        bind.buffer = cell.buffer.data();
+        bind.buffer_length = cell.buffer.size();
+    } else if (cell.kind == Cell::Kind::real) {
+        bind.buffer_type = MYSQL_TYPE_DOUBLE;
+        bind.buffer = &cell.real;
+    } else {
+        bind.buffer_type = MYSQL_TYPE_LONGLONG;
+        bind.buffer = &cell.integer;
+    }
+    return bind;
+}
+
+}  // namespace
+
+Statement::Statement(MYSQL* connection, const std::string& text)
+    : handle_(mysql_stmt_init(connection), mysql_stmt_close) {
+    if (!handle_) throw DbError(mysql_errno(connection), mysql_error(connection));
+    check(mysql_stmt_prepare(handle_.get(), text.data(), text.size()) != 0);
+}
+
+void Statement::check(bool failed) const {
+    if (failed) throw DbError(mysql_stmt_errno(handle_.get()), mysql_stmt_error(handle_.get()));
+}
+
+void Statement::run(std::vector<MYSQL_BIND>& parameters, unsigned array_size) {
+    if (parameters.size() != mysql_stmt_param_count(handle_.get())) {
+        throw std::logic_error("a statement's values do not match its placeholders");
+    }
+    check(mysql_stmt_attr_set(handle_.get(), STMT_ATTR_ARRAY_SIZE, &array_size) != 0);
+    if (!parameters.empty()) check(mysql_stmt_bind_param(handle_.get(), parameters.data()) != 0);
+    check(mysql_stmt_execute(handle_.get()) != 0);
+}
+
+void Statement::execute(const std::vector<Value>& values) {
+    std::vector<MYSQL_BIND> parameters(values.size());
+    for (std::size_t at = 0; at < values.size(); ++at) std::visit(ValueBinder{parameters[at]}, values[at]);
+    run(parameters, 0);
+}
+
+void Statement::execute(const Bulk& bulk, std::size_t first_row, std::size_t row_count) {
+    std::vector<MYSQL_BIND> parameters;
+    parameters.reserve(bulk.columns().size());
+    for (const Bulk::Column& column : bulk.columns()) parameters.push_back(bind_column(column, first_row));
+    run(parameters, static_cast<unsigned>(row_count));
+}
+
+void Statement::open_rows(bool buffered) {
+    if (buffered) check(mysql_stmt_store_result(handle_.get()) != 0);
+    describe_columns();
+    check(mysql_stmt_bind_result(handle_.get(), results_.data()) != 0);
+}
+
+/// Done for each execution, since the type of a column may follow that of a parameter.
+void Statement::describe_columns() {
+    const MYSQL_FIELD* fields = mariadb_stmt_fetch_fields(handle_.get());
+    cells_.resize(mysql_stmt_field_count(handle_.get()));
+    results_.resize(cells_.size());
+    for (std::size_t at = 0; at < cells_.size(); ++at) {
+        Cell& cell = cells_[at];
+        cell.kind = kind_of(fields[at].type);
+        cell.is_signed = (fields[at].flags & UNSIGNED_FLAG) == 0;
+        if (cell.kind == Cell::Kind::text && cell.buffer.size() != first_text_buffer_bytes) {
+            cell.buffer = std::string(first_text_buffer_bytes, '\0');
+        }
+        results_[at] = bind_cell(cell);
+    }
+}
+
+bool Statement::fetch() {
+    const int status = mysql_stmt_fetch(handle_.get());
+    if (status == MYSQL_NO_DATA) return false;
+    if (status == MYSQL_DATA_TRUNCATED) {
+        fetch_long_values();
+    } else {
+        check(status != 0);
+    }
+    return true;
+}
+
+void Statement::fetch_long_values() {
+    for (unsigned at = 0; at < cells_.size(); ++at) {
+        Cell& cell = cells_[at];
+        if (cell.kind != Cell::Kind::text || cell.null || cell.length <= cell.buffer.size()) continue;
+        cell.buffer.resize(cell.length + cell.length / 2);
+        results_[at] = bind_cell(cell);
+        check(mysql_stmt_fetch_column(handle_.get(), &results_[at], at, 0) != 0);
+    }
+    check(mysql_stmt_bind_result(handle_.get(), results_.data()) != 0);
+}
+
+}  // namespace tally::storage

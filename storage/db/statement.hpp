@@ -1,0 +1,41 @@
+#pragma once
+
+#include <mysql.h>
+
+#include "storage/db/bulk.hpp"
+#include "storage/db/rows.hpp"
+#include "storage/db/sql.hpp"
+
+namespace tally::storage {
+
+/// A prepared statement and the buffers for its results. Private to this folder.
+class Statement {
+public:
+    Statement(MYSQL* connection, const std::string& text);
+    Statement(const Statement&) = delete;
+    Statement& operator=(const Statement&) = delete;
+
+    void execute(const std::vector<Value>& values);
+    void execute(const Bulk& bulk, std::size_t first_row, std::size_t row_count);
+
+    u64 affected_rows() const { return mysql_stmt_affected_rows(handle_.get()); }
+    u64 insert_id() const { return mysql_stmt_insert_id(handle_.get()); }
+
+    /// Readies the result of the last execution. Unless it is buffered, it ties up the connection until discarded.
+    void open_rows(bool buffered);
+    bool fetch();
+    void discard_rows() noexcept { mysql_stmt_free_result(handle_.get()); }
+    const std::vector<Rows::Cell>& cells() const { return cells_; }
+
+private:
+    void run(std::vector<MYSQL_BIND>& parameters, unsigned array_size);
+    void describe_columns();
+    void fetch_long_values();
+    void check(bool failed) const;
+
+    std::unique_ptr<MYSQL_STMT, decltype(&mysql_stmt_close)> handle_;
+    std::vector<Rows::Cell> cells_;
+    std::vector<MYSQL_BIND> results_;
+};
+
+}  // namespace tally::storage

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "storage/cluster_name.hpp"
+#include "storage/db/connection.hpp"
+
+namespace tally::storage {
+
+/// The value in convert_version_table since Slurm 24.11.
+inline constexpr int schema_version = 16;
+
+/// The database holds a schema that we cannot serve. Nothing was changed.
+class SchemaError : public std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+/// Creates the database named in `login` if it does not exist.
+void create_database(const Login& login);
+
+/// The version stored by the daemon that made the database; none if it has no tables yet.
+std::optional<int> stored_schema_version(Connection& db);
+
+/// Throws SchemaError unless the database is empty or has a schema that we serve. It only reads.
+void check_schema(Connection& db);
+
+/// Checks the schema, then creates whichever tables and built-in rows are missing. What exists is left as it is.
+/// `default_qos` are the names in `DefaultQOS`; their ids are returned, or that of "normal" if there are none.
+std::vector<u32> prepare_schema(Connection& db, const std::vector<std::string>& default_qos);
+
+/// Creates a cluster's missing tables and its view. Like all DDL, this commits any open transaction.
+void create_cluster_tables(Connection& db, const ClusterName& cluster);
+
+/// The clusters that are not deleted, by name.
+std::vector<ClusterName> live_clusters(Connection& db);
+
+}  // namespace tally::storage
