@@ -11,6 +11,7 @@ namespace tally::protocol {
 class Error : public std::runtime_error {
 public:
     Error(Code code, const std::string& comment) : std::runtime_error(comment), code_(code) {}
+    explicit Error(Code code) : Error(code, describe(code)) {}
 
     Code code() const { return code_; }
 

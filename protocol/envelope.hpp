@@ -1,0 +1,67 @@
+#pragma once
+
+#include "protocol/wire.hpp"
+
+// An ordinary Slurm message: header, credential, body. A handshake is one, and so is a call to a controller.
+
+namespace tally::protocol {
+
+enum class AuthPlugin : u32 { munge = 101, jwt = 102, slurm = 103 };
+
+struct Credential {
+    AuthPlugin plugin = AuthPlugin::munge;
+    Text token;
+    Text user;  ///< Only with jwt: whom the bearer wants to act as.
+};
+
+namespace header_flag {
+inline constexpr u16 global_auth_key = 1 << 0;
+inline constexpr u16 dbd_connection = 1 << 1;  ///< The frame begins with the type, ahead of the header.
+inline constexpr u16 no_credential = 1 << 6;
+}  // namespace header_flag
+
+struct Envelope {
+    Version version = newest_version;
+    u16 flags = header_flag::global_auth_key;
+    MessageType type{};
+    Credential credential;
+    std::string body;
+};
+
+/// Decodes from the header on: for a handshake, the body of its packet. Nothing is verified but the form, so
+/// it refuses an unknown version or plugin, a missing credential, forwarding, and a wrong body length.
+Envelope decode_envelope(std::string_view bytes);
+
+/// A whole frame, ready to send.
+std::string frame(const Envelope& envelope);
+
+/// What a credential carries to bind itself to a message: the byte 2, then a KT128 hash of body and type.
+std::string binding(MessageType type, std::string_view body);
+
+/// What a credential carries if it is bound only to a message's type.
+std::string type_binding(MessageType type);
+
+enum class ConnectionType : u16 { none = 0, dbd = 1, backup_dbd = 4, accounting_update = 5 };
+
+/// The body of a handshake. Its version holds for the connection, and is the client's claim: check it.
+struct Handshake {
+    u16 version = newest_version;
+    Text cluster;
+    ConnectionType type = ConnectionType::dbd;
+    u16 port = 0;
+};
+
+/// A controller's answer to an update.
+struct ControllerReply {
+    Code code = Code::success;
+};
+
+/// A body alone, for an envelope.
+template <class T>
+std::string encoded(const T& body, Version version) {
+    std::string out;
+    Writer(out, version).write(body);
+    return out;
+}
+
+}  // namespace tally::protocol

@@ -1,0 +1,114 @@
+#include "protocol/message_type.hpp"
+
+namespace tally::protocol {
+
+std::string name(MessageType type) {
+    switch (type) {
+        case MessageType::fini: return "DBD_FINI";
+        case MessageType::add_accounts: return "DBD_ADD_ACCOUNTS";
+        case MessageType::add_account_coords: return "DBD_ADD_ACCOUNT_COORDS";
+        case MessageType::add_assocs: return "DBD_ADD_ASSOCS";
+        case MessageType::add_clusters: return "DBD_ADD_CLUSTERS";
+        case MessageType::add_users: return "DBD_ADD_USERS";
+        case MessageType::cluster_tres: return "DBD_CLUSTER_TRES";
+        case MessageType::flush_jobs: return "DBD_FLUSH_JOBS";
+        case MessageType::get_accounts: return "DBD_GET_ACCOUNTS";
+        case MessageType::get_assocs: return "DBD_GET_ASSOCS";
+        case MessageType::get_assoc_usage: return "DBD_GET_ASSOC_USAGE";
+        case MessageType::get_clusters: return "DBD_GET_CLUSTERS";
+        case MessageType::get_cluster_usage: return "DBD_GET_CLUSTER_USAGE";
+        case MessageType::reconfig: return "DBD_RECONFIG";
+        case MessageType::get_users: return "DBD_GET_USERS";
+        case MessageType::got_accounts: return "DBD_GOT_ACCOUNTS";
+        case MessageType::got_assocs: return "DBD_GOT_ASSOCS";
+        case MessageType::got_assoc_usage: return "DBD_GOT_ASSOC_USAGE";
+        case MessageType::got_clusters: return "DBD_GOT_CLUSTERS";
+        case MessageType::got_cluster_usage: return "DBD_GOT_CLUSTER_USAGE";
+        case MessageType::got_jobs: return "DBD_GOT_JOBS";
+        case MessageType::got_list: return "DBD_GOT_LIST";
+        case MessageType::got_users: return "DBD_GOT_USERS";
+        case MessageType::job_complete: return "DBD_JOB_COMPLETE";
+        case MessageType::job_start: return "DBD_JOB_START";
+        case MessageType::id_rc: return "DBD_ID_RC";
+        case MessageType::job_suspend: return "DBD_JOB_SUSPEND";
+        case MessageType::modify_accounts: return "DBD_MODIFY_ACCOUNTS";
+        case MessageType::modify_assocs: return "DBD_MODIFY_ASSOCS";
+        case MessageType::modify_clusters: return "DBD_MODIFY_CLUSTERS";
+        case MessageType::modify_users: return "DBD_MODIFY_USERS";
+        case MessageType::node_state: return "DBD_NODE_STATE";
+        case MessageType::rc: return "SLURM_PERSIST_RC";
+        case MessageType::register_ctld: return "DBD_REGISTER_CTLD";
+        case MessageType::remove_accounts: return "DBD_REMOVE_ACCOUNTS";
+        case MessageType::remove_account_coords: return "DBD_REMOVE_ACCOUNT_COORDS";
+        case MessageType::remove_assocs: return "DBD_REMOVE_ASSOCS";
+        case MessageType::remove_clusters: return "DBD_REMOVE_CLUSTERS";
+        case MessageType::remove_users: return "DBD_REMOVE_USERS";
+        case MessageType::roll_usage: return "DBD_ROLL_USAGE";
+        case MessageType::step_complete: return "DBD_STEP_COMPLETE";
+        case MessageType::step_start: return "DBD_STEP_START";
+        case MessageType::get_jobs_cond: return "DBD_GET_JOBS_COND";
+        case MessageType::get_txn: return "DBD_GET_TXN";
+        case MessageType::got_txn: return "DBD_GOT_TXN";
+        case MessageType::add_qos: return "DBD_ADD_QOS";
+        case MessageType::get_qos: return "DBD_GET_QOS";
+        case MessageType::got_qos: return "DBD_GOT_QOS";
+        case MessageType::remove_qos: return "DBD_REMOVE_QOS";
+        case MessageType::modify_qos: return "DBD_MODIFY_QOS";
+        case MessageType::add_wckeys: return "DBD_ADD_WCKEYS";
+        case MessageType::get_wckeys: return "DBD_GET_WCKEYS";
+        case MessageType::got_wckeys: return "DBD_GOT_WCKEYS";
+        case MessageType::remove_wckeys: return "DBD_REMOVE_WCKEYS";
+        case MessageType::modify_wckeys: return "DBD_MODIFY_WCKEYS";
+        case MessageType::get_wckey_usage: return "DBD_GET_WCKEY_USAGE";
+        case MessageType::got_wckey_usage: return "DBD_GOT_WCKEY_USAGE";
+        case MessageType::archive_dump: return "DBD_ARCHIVE_DUMP";
+        case MessageType::archive_load: return "DBD_ARCHIVE_LOAD";
+        case MessageType::add_resv: return "DBD_ADD_RESV";
+        case MessageType::remove_resv: return "DBD_REMOVE_RESV";
+        case MessageType::modify_resv: return "DBD_MODIFY_RESV";
+        case MessageType::get_resvs: return "DBD_GET_RESVS";
+        case MessageType::got_resvs: return "DBD_GOT_RESVS";
+        case MessageType::get_config: return "DBD_GET_CONFIG";
+        case MessageType::got_config_keypairs: return "DBD_GOT_CONFIG_KEYPAIRS";
+        case MessageType::get_probs: return "DBD_GET_PROBS";
+        case MessageType::got_probs: return "DBD_GOT_PROBS";
+        case MessageType::get_events: return "DBD_GET_EVENTS";
+        case MessageType::got_events: return "DBD_GOT_EVENTS";
+        case MessageType::send_mult_job_start: return "DBD_SEND_MULT_JOB_START";
+        case MessageType::got_mult_job_start: return "DBD_GOT_MULT_JOB_START";
+        case MessageType::send_mult_msg: return "DBD_SEND_MULT_MSG";
+        case MessageType::got_mult_msg: return "DBD_GOT_MULT_MSG";
+        case MessageType::modify_job: return "DBD_MODIFY_JOB";
+        case MessageType::add_res: return "DBD_ADD_RES";
+        case MessageType::get_res: return "DBD_GET_RES";
+        case MessageType::got_res: return "DBD_GOT_RES";
+        case MessageType::remove_res: return "DBD_REMOVE_RES";
+        case MessageType::modify_res: return "DBD_MODIFY_RES";
+        case MessageType::add_tres: return "DBD_ADD_TRES";
+        case MessageType::get_tres: return "DBD_GET_TRES";
+        case MessageType::got_tres: return "DBD_GOT_TRES";
+        case MessageType::fix_runaway_job: return "DBD_FIX_RUNAWAY_JOB";
+        case MessageType::get_stats: return "DBD_GET_STATS";
+        case MessageType::got_stats: return "DBD_GOT_STATS";
+        case MessageType::clear_stats: return "DBD_CLEAR_STATS";
+        case MessageType::shutdown: return "DBD_SHUTDOWN";
+        case MessageType::add_federations: return "DBD_ADD_FEDERATIONS";
+        case MessageType::get_federations: return "DBD_GET_FEDERATIONS";
+        case MessageType::got_federations: return "DBD_GOT_FEDERATIONS";
+        case MessageType::modify_federations: return "DBD_MODIFY_FEDERATIONS";
+        case MessageType::remove_federations: return "DBD_REMOVE_FEDERATIONS";
+        case MessageType::job_heavy: return "DBD_JOB_HEAVY";
+        case MessageType::add_accounts_cond: return "DBD_ADD_ACCOUNTS_COND";
+        case MessageType::add_users_cond: return "DBD_ADD_USERS_COND";
+        case MessageType::get_instances: return "DBD_GET_INSTANCES";
+        case MessageType::got_instances: return "DBD_GOT_INSTANCES";
+        case MessageType::got_config: return "DBD_GOT_CONFIG";
+        case MessageType::persist_init: return "SLURM_PERSIST_INIT";
+        case MessageType::slurm_rc: return "RESPONSE_SLURM_RC";
+        case MessageType::accounting_update: return "ACCOUNTING_UPDATE_MSG";
+        case MessageType::accounting_register_ctld: return "ACCOUNTING_REGISTER_CTLD";
+    }
+    return "MsgType=" + std::to_string(static_cast<u16>(type));
+}
+
+}  // namespace tally::protocol
