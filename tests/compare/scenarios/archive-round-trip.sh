@@ -1,0 +1,24 @@
+# Old records are archived and purged, then loaded back.
+#: cluster no
+load_history
+sacctmgr -i roll 2024-02-28 2024-03-03
+# Usage is purged by the time it was rolled up, not the time it covers.
+seed < <(printf 'update v100_%s_table set mod_time = time_start;' {assoc_,qos_,}usage_{hour,day})
+look() {
+  sacct -aP -S 2024-02-01 -E 2024-04-01 -o jobid,user,account,qos,state,start,elapsed,suspended,alloctres,maxrss
+  sacctmgr -P show event start=2024-02-01 end=2024-04-01 format=nodename,start,end,reason
+  sacctmgr -P show reservation start=2024-02-01 end=2024-04-01
+  sacctmgr -P show transactions end=2024-04-01 format=time,action,where
+  sreport -P cluster AccountUtilizationByUser start=2024-02-28 end=2024-03-03
+}
+
+look
+sacctmgr -i archive dump directory="$INSIDE/archive" events jobs steps suspend reservations txn usage \
+  purge{event,job,step,suspend,resv,txn,usage}after=1month
+look
+for file in "$LAB_DIR"/archive/*; do
+  stat -c '%a %u %s' "$file"
+  sacctmgr -i archive load file="$INSIDE/archive/${file##*/}"
+done
+look
+try sacctmgr -i archive load file="$INSIDE/archive/missing"
