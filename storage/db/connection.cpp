@@ -14,7 +14,7 @@
 namespace tally::storage {
 namespace {
 
-constexpr std::size_t statements_kept_max = 64;
+constexpr std::size_t statements_kept_max = 96;
 /// Longer statements hold a list of values, and are unlikely to come again.
 constexpr std::size_t kept_statement_bytes_max = 8192;
 constexpr std::size_t packet_overhead_bytes = 1024;
@@ -100,7 +100,13 @@ void Connection::connect(const std::string& host) {
         throw DbError(mysql_errno(handle), mysql_error(handle));
     }
     run_text(handle, session_settings);
-    packet_bytes_max_ = value<u64>(Sql("select @@max_allowed_packet")).value_or(packet_bytes_max_);
+    bool logs_statements = false;
+    for (Rows rows = query(Sql("select @@max_allowed_packet, @@log_bin and @@binlog_format = 'STATEMENT'"));
+         rows.next();) {
+        rows.read(packet_bytes_max_, logs_statements);
+    }
+    // Writers then lock no gaps and read what is current. A statement log forbids that level.
+    if (!logs_statements) run_text(handle, "set session transaction isolation level read committed");
     server_thread_ = mysql_thread_id(handle);
     login_.host = host;
     login_.backup_host.clear();

@@ -100,7 +100,7 @@ private:
 class Transaction {
 public:
     enum class Kind {
-        write,     ///< At the server's isolation level.
+        write,     ///< Each statement sees what is committed by then.
         snapshot,  ///< Read-only; every read sees the moment at which it began.
     };
 
