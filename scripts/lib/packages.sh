@@ -3,7 +3,7 @@
 
 build_packages=(
   g++ cmake ninja-build pkgconf
-  libboost-dev libcctz-dev libcli11-dev libfmt-dev libmariadb-dev libmunge-dev libspdlog-dev nlohmann-json3-dev
+  libboost-dev libcli11-dev libfmt-dev libmariadb-dev libmunge-dev libspdlog-dev nlohmann-json3-dev
 )
 test_packages=(catch2 python3 tzdata)
 lab_packages=(mmdebstrap debian-archive-keyring mariadb-server munge iproute2 tini procps jq curl)

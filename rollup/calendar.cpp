@@ -1,0 +1,97 @@
+#include "rollup/calendar.hpp"
+
+#include <array>
+#include <chrono>
+#include <ctime>
+
+namespace tally::rollup {
+namespace {
+
+namespace chrono = std::chrono;
+
+constexpr Time hour_seconds = 3'600;
+constexpr Time day_seconds = 86'400;
+
+Time round_down(Time time, Time unit) { return time - (time % unit + unit) % unit; }
+
+std::tm local_parts(Time time) {
+    const std::time_t seconds = time;
+    std::tm parts{};
+    ::localtime_r(&seconds, &parts);
+    return parts;
+}
+
+Time offset_at(Time time) { return local_parts(time).tm_gmtoff; }
+
+/// Whether the local hours of two moments lie on the same minutes of UTC.
+bool same_grid(Time one, Time other) { return (offset_at(one) - offset_at(other)) % hour_seconds == 0; }
+
+/// The first moment after `early` that lies on the grid of `late`.
+Time grid_change(Time early, Time late) {
+    while (late - early > 1) {
+        const Time middle = early + (late - early) / 2;
+        (same_grid(middle, late) ? late : early) = middle;
+    }
+    return late;
+}
+
+/// The start of the day or month that lies `steps` after the one that holds `time`.
+Time step(Period period, Time time, int steps) {
+    const Time midnight = round_down(to_wall_clock(time), day_seconds);
+    if (period == Period::day) return from_wall_clock(midnight + steps * day_seconds);
+    const chrono::year_month_day date(chrono::sys_days(chrono::days(midnight / day_seconds)));
+    const chrono::sys_days first((date.year() / date.month() + chrono::months(steps)) / 1);
+    return from_wall_clock(first.time_since_epoch().count() * day_seconds);
+}
+
+Time hour_on_own_grid(Time time) { return round_down(to_wall_clock(time), hour_seconds) - offset_at(time); }
+
+}  // namespace
+
+Time current_time() { return chrono::system_clock::to_time_t(chrono::system_clock::now()); }
+
+Time to_wall_clock(Time time) { return time + offset_at(time); }
+
+Time from_wall_clock(Time shown) {
+    const Time by_earlier_clocks = shown - offset_at(shown - day_seconds);
+    const Time by_later_clocks = shown - offset_at(shown + day_seconds);
+    const bool only_later = to_wall_clock(by_earlier_clocks) != shown && to_wall_clock(by_later_clocks) == shown;
+    return only_later ? by_later_clocks : by_earlier_clocks;
+}
+
+Time floor(Period period, Time time) {
+    if (period != Period::hour) return step(period, time, 0);
+    const Time start = hour_on_own_grid(time);
+    return same_grid(start, time) ? start : grid_change(start, time);
+}
+
+Time next(Period period, Time time) {
+    if (period != Period::hour) return step(period, time, 1);
+    const Time end = hour_on_own_grid(time) + hour_seconds;
+    return same_grid(time, end) ? end : grid_change(time, end);
+}
+
+Time ceil(Period period, Time time) { return floor(period, time) == time ? time : next(period, time); }
+
+std::string format_time(Time time) {
+    const std::tm parts = local_parts(time);
+    std::array<char, 64> text{};
+    return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%S", &parts)};
+}
+
+Period period_of(Retention retention) {
+    using enum Retention::Unit;
+    return retention.unit == hours ? Period::hour : retention.unit == days ? Period::day : Period::month;
+}
+
+Time purge_cutoff(Retention retention, Time now) {
+    const Period period = period_of(retention);
+    if (period == Period::hour) return floor(period, now) - retention.count * hour_seconds;
+    return step(period, now, -retention.count);
+}
+
+Periods::Periods(Period period, Span span) : bounds_{floor(period, span.start)} {
+    while (!span.empty() && bounds_.back() < span.end) bounds_.push_back(next(period, bounds_.back()));
+}
+
+}  // namespace tally::rollup

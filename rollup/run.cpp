@@ -1,0 +1,271 @@
+#include "rollup/run.hpp"
+
+#include "storage/log.hpp"
+#include "storage/rollup_marks.hpp"
+
+namespace tally::rollup {
+namespace {
+
+using enum Period;
+using storage::ClusterName;
+using storage::Transaction;
+using usage::Marks;
+using usage::Row;
+
+/// A chunk grows until it holds about this many jobs and usage rows. That bounds memory and the time that locks are
+/// held.
+constexpr std::size_t chunk_size_wanted = 200'000;
+constexpr std::size_t chunk_days_max = 8;
+
+UsageRows rows_where(UsageRows rows, const auto& holds) {
+    std::erase_if(rows, [&](const Row& row) { return !holds(row.start); });
+    return rows;
+}
+
+/// The computed rows for the times at which `is_fresh`, and the stored ones for the others.
+UsageRows overlay(const UsageRows& stored, UsageRows computed, const auto& is_fresh) {
+    return merged(rows_where(stored, std::not_fn(is_fresh)), rows_where(std::move(computed), is_fresh));
+}
+
+/// Moves each mark that lies in a finished span to its end, unless a late record has lowered one meanwhile.
+bool advance(storage::Connection& db, const ClusterName& cluster, const Marks& marks,
+             const usage::ByPeriod<Span>& finished) {
+    Marks moved = marks;
+    for (const Period period : usage::periods) {
+        if (finished[period].contains(marks[period])) moved[period] = finished[period].end;
+    }
+    return moved != marks && usage::replace_marks(db, cluster, marks, moved);
+}
+
+/// One transaction's worth of work.
+struct Step {
+    usage::ByPeriod<Span> spans;
+    usage::ByPeriod<Usage> stored;
+    usage::ByPeriod<Usage> wanted;
+    std::vector<usage::Reservation> reservations;  ///< Those whose unused time changes.
+    std::optional<Marks> marks;                    ///< As they stood in the snapshot.
+};
+
+class Run {
+public:
+    Run(Session& session, const ClusterName& cluster, const Settings& settings, const Request& request,
+        const Observer& observer, Plan plan, Time now)
+        : session_(session),
+          db_(session.db()),
+          cluster_(cluster),
+          settings_(settings),
+          request_(request),
+          observer_(observer),
+          plan_(std::move(plan)),
+          now_(now),
+          subjects_(usage::subjects.begin(), usage::subjects.end()) {
+        if (!settings.track_wckey) std::erase(subjects_, Subject::wckey);
+    }
+
+    Report go() {
+        const Span chunked = plan_.spans[hour] | plan_.spans[day];
+        const Span rolled = table(Subject::cluster, hour).extent(db_);
+        rolled_until_ = rolled.empty() ? 0 : std::min(next(hour, rolled.end - 1), floor(hour, now_));
+
+        const Periods months(month, chunked | plan_.spans[month]);
+        for (std::size_t at = 0; at < months.size(); ++at) {
+            days_summed_ = {};
+            for (Span rest = chunked & months[at]; !rest.empty();) {
+                const Periods days(day, rest);
+                const Span chunk = rest & Span{0, days[std::min(chunk_days_, days.size()) - 1].end};
+                session_.persist(describe(chunk), [&] { roll_chunk(chunk, months[at]); });
+                rest.start = chunk.end;
+                if (observer_.progress) observer_.progress(chunked, chunk.end);
+            }
+            if (!plan_.spans[month].contains(months[at].start)) continue;
+            session_.persist(describe(months[at]), [&] { sum_month(months[at]); });
+        }
+        report_.spans = plan_.spans;
+        if (plan_.horizon.cluster > plan_.spans[hour].start && !plan_.spans[hour].empty()) {
+            report_.kept_before = plan_.horizon.cluster;
+        }
+        return report_;
+    }
+
+private:
+    std::string describe(Span span) const {
+        return fmt::format("rollup of cluster {} from {} to {}", cluster_.str(), format_time(span.start),
+                           format_time(span.end));
+    }
+
+    usage::Table& table(Subject subject, Period period) {
+        return tables_.try_emplace({subject, period}, cluster_, subject, period).first->second;
+    }
+
+    Usage read_usage(Period period, Span span) {
+        Usage stored;
+        for (const Subject subject : subjects_) {
+            if (!span.empty()) stored[subject] = table(subject, period).read(db_, span);
+        }
+        return stored;
+    }
+
+    void roll_chunk(Span chunk, Span its_month) {
+        Step step{.spans = {{chunk & plan_.spans[hour], chunk & plan_.spans[day], {}}}};
+        const Periods hours(hour, chunk);
+        const Periods days(day, step.spans[day]);
+
+        Transaction snapshot(db_, Transaction::Kind::snapshot);
+        step.marks = usage::read_marks(db_, cluster_);
+        const usage::Records records = usage::read_records(db_, cluster_, chunk);
+        const Usage computed = hourly_usage(records, hours, settings_.rules);
+        step.stored[hour] = read_usage(hour, chunk);
+        step.stored[day] = read_usage(day, step.spans[day]);
+        if (request_.on_purged != OnPurged::overwrite) {
+            detect_purges(db_, cluster_, step.stored[hour], computed, plan_.horizon);
+            check_horizon(cluster_, request_, plan_);
+        }
+        step.reservations = changed_reservations(records.reservations, chunk);
+        snapshot.commit();
+
+        std::size_t size = records.jobs.size();
+        for (const Subject subject : subjects_) {
+            const Time horizon = plan_.horizon.of(subject);
+            step.wanted[hour][subject] = overlay(step.stored[hour][subject], computed[subject],
+                                                 [&](Time time) { return time >= horizon && plan_.computes(time); });
+            step.wanted[day][subject] = overlay(step.stored[day][subject], sum_into(days, step.wanted[hour][subject]),
+                                                [first = floor(day, horizon)](Time time) { return time >= first; });
+            size += std::max(computed[subject].size(), step.stored[hour][subject].size());
+        }
+        if (store(step)) look_for_late_records(hours, computed, step.spans[hour].start);
+
+        rolled_until_ = std::max(rolled_until_, chunk.end);
+        for (const Subject subject : subjects_) {
+            days_summed_[subject] =
+                sum_into(Periods(month, its_month), merged(days_summed_[subject], step.wanted[day][subject]));
+        }
+        const std::size_t size_per_day = size / Periods(day, chunk).size() + 1;
+        chunk_days_ = std::clamp<std::size_t>(chunk_size_wanted / size_per_day, 1, chunk_days_max);
+    }
+
+    /// The days of this run come from memory, which a dry run has not stored.
+    void sum_month(Span span) {
+        Step step{.spans = {{Span{}, Span{}, span}}};
+        const Span ours = span & plan_.spans[day];
+
+        Transaction snapshot(db_, Transaction::Kind::snapshot);
+        step.marks = usage::read_marks(db_, cluster_);
+        step.stored[month] = read_usage(month, span);
+        const Usage before = read_usage(day, ours.empty() ? span : Span{span.start, ours.start});
+        const Usage after = read_usage(day, ours.empty() ? Span{} : Span{ours.end, span.end});
+        const bool days_lost =
+            !step.stored[month][Subject::cluster].empty() &&
+            !find_gaps(db_, cluster_, day, span & Span{0, floor(day, plan_.horizon.cluster)}).empty();
+        snapshot.commit();
+
+        if (days_lost) log::warning("{}: the month is kept as it is, since some of its days are gone", describe(span));
+        for (const Subject subject : subjects_) {
+            const bool kept = days_lost || span.end <= plan_.horizon.of(subject);
+            const UsageRows days = merged(merged(before[subject], after[subject]), days_summed_[subject]);
+            const UsageRows& stored = step.stored[month][subject];
+            step.wanted[month][subject] = kept && !stored.empty() ? stored : sum_into(Periods(month, span), days);
+        }
+        store(step);
+    }
+
+    /// `unused_wall` runs from a reservation's start to the last hour rolled. New hours are added to it; after old ones
+    /// it is computed from the start, if the jobs are still there.
+    std::vector<usage::Reservation> changed_reservations(const std::vector<usage::Reservation>& all, Span chunk) {
+        std::vector<usage::Reservation> changed;
+        if (request_.dry_run) return changed;
+        const bool only_new_hours = plan_.gaps.empty() || plan_.gaps.front().start >= rolled_until_;
+        const bool appending = only_new_hours && (chunk & plan_.spans[hour]).start == rolled_until_;
+        for (usage::Reservation reservation : all) {
+            const double stored = reservation.unused_wall;
+            Span span = reservation.span & Span{0, std::max(chunk.end, rolled_until_)};
+            if (span.start < rolled_until_ && (appending || span.start < plan_.horizon.associations)) {
+                span.start = rolled_until_;
+            } else {
+                reservation.unused_wall = 0;
+            }
+            if (span.empty()) continue;
+            const auto jobs = usage::read_reserved_jobs(db_, cluster_, reservation.id, span);
+            reservation.unused_wall = unused_wall(reservation, jobs, Periods(hour, span), settings_.rules);
+            if (reservation.unused_wall != stored) changed.push_back(std::move(reservation));
+        }
+        return changed;
+    }
+
+    /// Returns whether the hourly mark moved.
+    bool store(const Step& step) {
+        std::map<std::pair<Subject, Period>, Changes> changes;
+        for (const Subject subject : subjects_) {
+            for (const Period period : usage::periods) {
+                changes[{subject, period}] =
+                    changes_between(step.stored[period][subject], step.wanted[period][subject]);
+            }
+        }
+        bool moved = false;
+        if (!request_.dry_run) {
+            Transaction transaction(db_);
+            for (const auto& [where, change] : changes) {
+                table(where.first, where.second).remove(db_, change.removed);
+                table(where.first, where.second).write(db_, change.written, now_);
+            }
+            // Intake writes to these rows too, so they are locked last and briefly.
+            for (const auto& reservation : step.reservations) usage::store_unused_wall(db_, cluster_, reservation);
+            moved = !request_.end && step.marks && advance(db_, cluster_, *step.marks, step.spans);
+            transaction.commit();
+        }
+        for (const auto& [where, change] : changes) {
+            const auto added = static_cast<u64>(std::ranges::count(change.replaced, nullptr));
+            report_.added += added;
+            report_.changed += change.written.size() - added;
+            report_.removed += change.removed.size();
+            if (observer_.changes) observer_.changes(where.first, where.second, change);
+        }
+        return moved && !step.spans[hour].empty();
+    }
+
+    /// A record that came between the snapshot and the commit found the marks still low, and had nothing to lower.
+    void look_for_late_records(const Periods& hours, const Usage& computed, Time start) {
+        session_.persist(describe(hours.whole()), [&] {
+            Transaction snapshot(db_, Transaction::Kind::snapshot);
+            const usage::Records records = usage::read_records(db_, cluster_, hours.whole());
+            snapshot.commit();
+            if (hourly_usage(records, hours, settings_.rules) != computed) storage::rewind_rollup(db_, cluster_, start);
+        });
+    }
+
+    Session& session_;
+    storage::Connection& db_;
+    const ClusterName& cluster_;
+    const Settings& settings_;
+    const Request& request_;
+    const Observer& observer_;
+    Plan plan_;
+    const Time now_;
+    std::vector<Subject> subjects_;
+    std::map<std::pair<Subject, Period>, usage::Table> tables_;
+    Time rolled_until_ = 0;
+    std::size_t chunk_days_ = 1;
+    Usage days_summed_;  ///< Of the month in hand.
+    Report report_;
+};
+
+}  // namespace
+
+Report roll_up(Session& session, const ClusterName& cluster, const Settings& settings, const Request& request,
+               const Observer& observer, Time now) {
+    storage::Connection& db = session.db();
+    std::optional<Marks> marks;
+    Plan plan;
+    session.persist("rollup of cluster " + cluster.str(), [&] {
+        marks = usage::read_marks(db, cluster);
+        if (!marks && !request.start) {
+            usage::create_marks(db, cluster, std::min(now, usage::first_registration(db, cluster).value_or(now)));
+            marks = usage::read_marks(db, cluster);
+        }
+        plan = make_plan(db, cluster, settings, request, marks, now);
+        if (settings.disabled && marks && !request.end) advance(db, cluster, *marks, plan.spans);
+    });
+    if (settings.disabled || std::ranges::all_of(plan.spans, &Span::empty)) return {plan.spans};
+    return Run(session, cluster, settings, request, observer, std::move(plan), now).go();
+}
+
+}  // namespace tally::rollup

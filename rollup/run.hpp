@@ -1,0 +1,30 @@
+#pragma once
+
+#include "rollup/plan.hpp"
+#include "rollup/session.hpp"
+
+namespace tally::rollup {
+
+struct Observer {
+    /// After each chunk, with the part of `whole` that is done.
+    std::function<void(Span whole, Time reached)> progress;
+    /// After each chunk, for each of its tables.
+    std::function<void(Subject, Period, const Changes&)> changes;
+};
+
+struct Report {
+    usage::ByPeriod<Span> spans;  ///< The periods that were rolled.
+    u64 added = 0;
+    u64 changed = 0;
+    u64 removed = 0;
+    Time kept_before = 0;  ///< Not 0 if usage before this time was left alone, because records were purged.
+};
+
+/// Makes a cluster's usage tables agree with its records. The caller holds Session::exclusively, except for a dry run.
+///
+/// It works in chunks of whole days. Each is read from a snapshot, and only its differences are written, in one
+/// transaction with the marks. So it may be stopped or killed at any point, and run again.
+Report roll_up(Session& session, const storage::ClusterName& cluster, const Settings& settings, const Request& request,
+               const Observer& observer = {}, Time now = current_time());
+
+}  // namespace tally::rollup

@@ -1,0 +1,68 @@
+#include "rollup/session.hpp"
+
+#include <condition_variable>
+
+#include "storage/log.hpp"
+#include "storage/usage/progress.hpp"
+
+namespace tally::rollup {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A transaction that waits keeps its own locks meanwhile, so it must not wait for the server's usual 900 s.
+constexpr auto lock_wait_max = 2s;
+constexpr std::chrono::milliseconds first_pause = 100ms;
+constexpr std::chrono::milliseconds longest_pause = 5s;
+constexpr auto patience = 30min;
+
+}  // namespace
+
+Session::Session(const storage::Login& login, std::stop_token stop)
+    : db_(login), stop_(std::move(stop)), cancel_(stop_, [this] { db_.cancel(); }) {
+    db_.limit_lock_waits(lock_wait_max);
+}
+
+void Session::persist(std::string_view what, const std::function<void()>& work) {
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    for (auto length = first_pause;; length = std::min(2 * length, longest_pause)) {
+        try {
+            return work();
+        } catch (const storage::DbError& error) {
+            if (error.fault() != storage::Fault::conflict || std::chrono::steady_clock::now() > deadline) throw;
+            log::warning("{}: {}; trying again in {} ms", what, error.what(), length.count());
+        }
+        pause(length);
+    }
+}
+
+void Session::commit(std::string_view what, const std::function<void()>& work) {
+    persist(what, [&] {
+        storage::Transaction transaction(db_);
+        work();
+        transaction.commit();
+    });
+}
+
+void Session::exclusively(const storage::ClusterName& cluster, const std::function<void()>& work) {
+    if (!storage::usage::try_lock_rollups(db_, cluster, 1s)) {
+        log::info("cluster {}: waiting for another rollup or purge to finish", cluster.str());
+        while (!storage::usage::try_lock_rollups(db_, cluster, 10s)) pause(first_pause);
+    }
+    try {
+        work();
+    } catch (...) {
+        if (db_.usable()) storage::usage::unlock_rollups(db_, cluster);
+        throw;
+    }
+    storage::usage::unlock_rollups(db_, cluster);
+}
+
+void Session::pause(std::chrono::milliseconds length) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(lock, stop_, length, [] { return false; });
+    if (stop_.stop_requested()) throw protocol::Error(protocol::Code::error, "the daemon is stopping");
+}
+
+}  // namespace tally::rollup

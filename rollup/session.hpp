@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <stop_token>
+
+#include "storage/cluster_name.hpp"
+#include "storage/db/connection.hpp"
+
+namespace tally::rollup {
+
+/// A database connection for long work, which gives way to other writers and can be stopped at any moment.
+class Session {
+public:
+    explicit Session(const storage::Login& login, std::stop_token stop = {});
+
+    storage::Connection& db() { return db_; }
+
+    /// Runs `work`. After a lock wait timeout, a deadlock or a snapshot conflict it logs, waits and runs it again.
+    void persist(std::string_view what, const std::function<void()>& work);
+
+    /// As persist, in a transaction.
+    void commit(std::string_view what, const std::function<void()>& work);
+
+    /// Runs `work` while no other process rolls up, purges or loads this cluster.
+    void exclusively(const storage::ClusterName& cluster, const std::function<void()>& work);
+
+    /// Throws if the session was stopped meanwhile.
+    void pause(std::chrono::milliseconds length);
+
+private:
+    storage::Connection db_;
+    std::stop_token stop_;
+    std::stop_callback<std::function<void()>> cancel_;
+};
+
+}  // namespace tally::rollup

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <map>
+
+#include "protocol/tres.hpp"
+#include "protocol/tres_text.hpp"
+#include "storage/cluster_name.hpp"
+#include "storage/db/connection.hpp"
+#include "storage/usage/span.hpp"
+
+/// The records from which usage is computed, with only the columns that matter to it.
+namespace tally::storage::usage {
+
+using TresCounts = std::vector<protocol::TresCount>;
+
+struct Job {
+    u32 association = 0;
+    u32 qos = 0;
+    u32 wckey = 0;
+    u32 reservation = 0;
+    Time eligible = 0;  ///< 0 if it never was.
+    Time start = 0;     ///< 0 if it has not run.
+    Time end = for_ever;
+    u64 waiting_cpus = 0;  ///< For all the tasks that the row stands for.
+    TresCounts tres;
+    std::vector<Span> suspensions;
+};
+
+struct Event {
+    enum class Kind { registration, controller_away, node_down, node_planned_down };
+
+    Kind kind = Kind::registration;
+    Span span;
+    std::string node;
+    TresCounts tres;
+};
+
+/// One row; a reservation that was edited has several.
+struct Reservation {
+    struct Member {
+        u32 association = 0;
+        u32 qos = 0;  ///< The one that its share of unused time is booked to; 0 for none.
+    };
+
+    u32 id = 0;
+    Time key_start = 0;  ///< With `id`, the row's key.
+    Span span;
+    bool maintenance = false;
+    bool ignores_jobs = false;
+    std::vector<std::string> nodes;  ///< Sorted.
+    TresCounts tres;
+    std::vector<Member> members;
+    double unused_wall = 0;
+};
+
+struct Records {
+    std::vector<Job> jobs;
+    std::vector<Event> events;  ///< In order of their start.
+    std::vector<Reservation> reservations;
+};
+
+/// Everything that bears on the usage in `span`.
+Records read_records(Connection& db, const ClusterName& cluster, Span span);
+
+std::vector<Event> read_events(Connection& db, const ClusterName& cluster, Span span);
+
+/// The jobs that ran in one reservation during `span`, without their suspensions.
+std::vector<Job> read_reserved_jobs(Connection& db, const ClusterName& cluster, u32 reservation, Span span);
+
+void store_unused_wall(Connection& db, const ClusterName& cluster, const Reservation& reservation);
+
+/// The earliest end in the table of jobs, events, reservations or suspensions; `for_ever` if nothing has ended.
+Time oldest_end(Connection& db, const ClusterName& cluster, std::string_view table);
+
+std::optional<Time> first_registration(Connection& db, const ClusterName& cluster);
+
+/// For reports: the account of each association, and names such as `gres/gpu`.
+std::map<u32, std::string> account_names(Connection& db, const ClusterName& cluster);
+std::map<u32, std::string> tres_names(Connection& db);
+
+}  // namespace tally::storage::usage

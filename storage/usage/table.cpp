@@ -1,0 +1,145 @@
+#include "storage/usage/table.hpp"
+
+#include <fmt/core.h>
+
+namespace tally::storage::usage {
+namespace {
+
+constexpr std::size_t series_per_query = 200;
+
+/// How a subject's tables spell a Series.
+struct Shape {
+    std::string_view prefix;
+    Literal key, placeholders, selected, matched;
+};
+
+Shape shape_of(Subject subject) {
+    const Shape by_id{"assoc_", "id, id_tres", "?, ?", "id, 0, id_tres", "id = ? and id_tres = ?"};
+    switch (subject) {
+        case Subject::cluster: return {"", "id_tres", "?", "0, 0, id_tres", "id_tres = ?"};
+        case Subject::qos:
+            return {"qos_", "id, id_alt, id_tres", "?, ?, ?", "id, id_alt, id_tres",
+                    "id = ? and id_alt = ? and id_tres = ?"};
+        case Subject::wckey: return {"wckey_", by_id.key, by_id.placeholders, by_id.selected, by_id.matched};
+        case Subject::association: break;
+    }
+    return by_id;
+}
+
+Sql matching(Subject subject, const Series& series) {
+    const Literal text = shape_of(subject).matched;
+    if (subject == Subject::cluster) return Sql(text, series.tres);
+    return subject == Subject::qos ? Sql(text, series.id, series.qos, series.tres) : Sql(text, series.id, series.tres);
+}
+
+/// The columns of Amounts, in the order of its members.
+void amount_columns(Subject subject, Is<Amounts> auto& amounts, const auto& column) {
+    column(Literal("alloc_secs"), amounts.alloc);
+    if (subject != Subject::cluster) return;
+    column(Literal("count"), amounts.count);
+    column(Literal("down_secs"), amounts.down);
+    column(Literal("pdown_secs"), amounts.planned_down);
+    column(Literal("idle_secs"), amounts.idle);
+    column(Literal("plan_secs"), amounts.planned);
+    column(Literal("over_secs"), amounts.over);
+}
+
+}  // namespace
+
+std::string_view name_of(Period period) { return ByPeriod<std::string_view>{{"hour", "day", "month"}}[period]; }
+
+std::string table_name(Subject subject, Period period) {
+    return fmt::format("{}usage_{}", shape_of(subject).prefix, name_of(period));
+}
+
+Table::Table(const ClusterName& cluster, Subject subject, Period period)
+    : name_(cluster.table(table_name(subject, period))), subject_(subject) {}
+
+const std::vector<std::pair<Series, Span>>& Table::series(Connection& db) {
+    if (series_) return *series_;
+    // The server answers this by jumping through the primary key, at a cost that does not grow with history.
+    const Shape shape = shape_of(subject_);
+    std::vector<std::pair<Series, Span>> found;
+    for (Rows rows = db.stream(Sql("select ?, min(time_start), max(time_start) from ? force index (primary) group by ?",
+                                   shape.selected, name_, shape.key));
+         rows.next();) {
+        auto& [one, span] = found.emplace_back();
+        rows.read(one.id, one.qos, one.tres, span.start, span.end);
+        ++span.end;
+    }
+    return series_.emplace(std::move(found));
+}
+
+Span Table::extent(Connection& db) {
+    Span whole;
+    for (const auto& [one, span] : series(db)) whole = whole | span;
+    return whole;
+}
+
+UsageRows Table::read(Connection& db, Span span) {
+    std::vector<Sql> batches;
+    std::size_t count = 0;
+    for (const auto& [one, stored] : series(db)) {
+        if ((stored & span).empty()) continue;
+        if (count++ % series_per_query == 0) batches.emplace_back();
+        batches.back().join(" or ", "?", matching(subject_, one));
+    }
+
+    const Shape shape = shape_of(subject_);
+    Sql columns("?, time_start", shape.selected);
+    const Amounts blank;
+    amount_columns(subject_, blank, [&](Literal name, u64) { columns.append(", ?", name); });
+    UsageRows found;
+    for (const Sql& batch : batches) {
+        for (Rows rows = db.stream(Sql("select ? from ? force index (primary)"
+                                       " where (?) and time_start >= ? and time_start < ? order by ?, time_start",
+                                       columns, name_, batch, span.start, span.end, shape.key));
+             rows.next();) {
+            Row& row = found.emplace_back();
+            rows.read(row.series.id, row.series.qos, row.series.tres, row.start);
+            std::size_t at = 4;
+            amount_columns(subject_, row.amounts, [&](Literal, u64& amount) { rows.load(at++, amount); });
+        }
+    }
+    return found;
+}
+
+void Table::add_key(Bulk& bulk, const Row& row) const {
+    if (subject_ != Subject::cluster) bulk.add(row.series.id);
+    if (subject_ == Subject::qos) bulk.add(row.series.qos);
+    bulk.add(row.series.tres);
+    bulk.add(row.start);
+}
+
+void Table::write(Connection& db, const std::vector<const Row*>& rows, Time now) const {
+    Bulk bulk;
+    for (const Row* row : rows) {
+        add_key(bulk, *row);
+        amount_columns(subject_, row->amounts, [&](Literal, u64 amount) { bulk.add(amount); });
+        bulk.row(now, now);
+    }
+    const Shape shape = shape_of(subject_);
+    Sql names("?, time_start", shape.key);
+    Sql values("?, ?", shape.placeholders);
+    Sql updates("mod_time = values(mod_time)");
+    const Amounts blank;
+    amount_columns(subject_, blank, [&](Literal name, u64) {
+        names.append(", ?", name);
+        values.append(", ?");
+        updates.append(", ? = values(?)", name, name);
+    });
+    db.execute(Sql("insert into ? (?, creation_time, mod_time) values (?) on duplicate key update ?", name_, names,
+                   values.append(", ?, ?"), updates),
+               bulk);
+}
+
+void Table::remove(Connection& db, const std::vector<const Row*>& rows) const {
+    Bulk bulk;
+    for (const Row* row : rows) {
+        add_key(bulk, *row);
+        bulk.end_row();
+    }
+    db.execute(Sql("delete from ? where ? and time_start = ?", name_, shape_of(subject_).matched), bulk);
+}
+
+}  // namespace tally::storage::usage
