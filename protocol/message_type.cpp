@@ -98,6 +98,9 @@ std::string name(MessageType type) {
         case MessageType::modify_federations: return "DBD_MODIFY_FEDERATIONS";
         case MessageType::remove_federations: return "DBD_REMOVE_FEDERATIONS";
         case MessageType::job_heavy: return "DBD_JOB_HEAVY";
+        case MessageType::got_job_env: return "DBD_GOT_JOB_ENV";
+        case MessageType::got_job_script: return "DBD_GOT_JOB_SCRIPT";
+        case MessageType::got_qos_usage: return "DBD_GOT_QOS_USAGE";
         case MessageType::add_accounts_cond: return "DBD_ADD_ACCOUNTS_COND";
         case MessageType::add_users_cond: return "DBD_ADD_USERS_COND";
         case MessageType::get_instances: return "DBD_GET_INSTANCES";

@@ -1,0 +1,154 @@
+#include "rollup/purge.hpp"
+
+#include "rollup/coverage.hpp"
+#include "rollup/files.hpp"
+#include "storage/archive/expired.hpp"
+#include "storage/log.hpp"
+#include "storage/usage/progress.hpp"
+
+namespace tally::rollup {
+namespace {
+
+namespace archive = storage::archive;
+using storage::ClusterName;
+
+/// Intake may need a row or a page that a delete has locked, so each holds few.
+constexpr std::size_t rows_per_delete = 500;
+
+struct Kind {
+    std::string_view table;
+    Retention PurgePolicy::* retention;
+    std::string_view flag_variable, time_variable;  ///< For ArchiveScript, after `SLURM_ARCHIVE_`.
+    bool bears_on_usage = false;
+};
+
+constexpr std::array kinds{
+    Kind{"event", &PurgePolicy::events, "EVENTS", "LAST_EVENT", true},
+    Kind{"suspend", &PurgePolicy::suspends, "SUSPEND", "LAST_SUSPEND", true},
+    Kind{"step", &PurgePolicy::steps, "STEPS", "LAST_STEP"},
+    Kind{"job", &PurgePolicy::jobs, "JOBS", "LAST_JOB", true},
+    Kind{"resv", &PurgePolicy::reservations, "RESV", "LAST_RESV", true},
+    Kind{"txn", &PurgePolicy::transactions, "TXN", "LAST_TXN"},
+    Kind{"job_env", &PurgePolicy::environments, "JOB_ENV", "LAST_JOB_ENV"},
+    Kind{"job_script", &PurgePolicy::scripts, "JOB_SCRIPT", "LAST_JOB_SCRIPT"},
+    Kind{"usage", &PurgePolicy::usage, "USAGE", "LAST_USAGE"},
+};
+
+struct Task {
+    const archive::Layout& layout;
+    const Kind& kind;
+    Retention retention;
+    archive::Expired expired;
+    Purged result;
+};
+
+std::vector<Task> tasks_for(const ClusterName& cluster, const PurgePolicy& policy, const PurgePolicy& configured,
+                            Time now) {
+    std::vector<Task> tasks;
+    for (const archive::Layout& layout : archive::layouts()) {
+        const Kind& kind = layout.period ? kinds.back() : *std::ranges::find(kinds, layout.table, &Kind::table);
+        // Scripts and environments with no setting of their own go with the last job that used them.
+        const bool with_jobs =
+            layout.referrer && !(policy.*kind.retention).purges() && !(configured.*kind.retention).purges();
+        const Retention retention = with_jobs ? policy.jobs : policy.*kind.retention;
+        if (!retention.purges()) continue;
+        const Time cutoff = std::max<Time>(purge_cutoff(retention, now), 0);
+        tasks.push_back({layout,
+                         kind,
+                         retention,
+                         archive::Expired(cluster, layout, cutoff, with_jobs),
+                         {layout.full_name(cluster), cutoff, 0, retention.archive}});
+    }
+    return tasks;
+}
+
+void write_archive(const ClusterName& cluster, const Task& task, const archive::Batch& batch,
+                   const std::string& folder) {
+    const std::string name = fmt::format("{}_{}_table_archive_{}_{}", cluster.str(), task.layout.table,
+                                         format_time(floor(period_of(task.retention), batch.earliest_begin)),
+                                         format_time(task.result.before - 1));
+    const std::string path = write_new_file(folder, name, batch.file);
+    log::verbose("archived {} rows of {} in {}", batch.keys.size(), task.result.table, path);
+}
+
+void purge_table(Session& session, const ClusterName& cluster, Task& task, const PurgePolicy& policy, Time now) {
+    const std::string what = "purge of " + task.result.table;
+    for (u64 removed = 1; removed > 0; task.result.rows += removed) {
+        archive::Batch batch;
+        session.persist(
+            what, [&] { batch = task.expired.read(session.db(), policy.rows_per_file, task.retention.archive, now); });
+        if (task.retention.archive && !batch.keys.empty()) write_archive(cluster, task, batch, policy.archive_dir);
+
+        removed = 0;
+        for (std::size_t at = 0; at < batch.keys.size(); at += rows_per_delete) {
+            const auto keys = std::span(batch.keys).subspan(at, std::min(rows_per_delete, batch.keys.size() - at));
+            u64 rows = 0;
+            session.commit(what, [&] {
+                rows = task.expired.remove(session.db(), keys);
+                if (!task.kind.bears_on_usage) return;
+                usage::count_purged(session.db(), cluster, task.kind.table, static_cast<i64>(rows), batch.latest_end);
+            });
+            removed += rows;
+        }
+    }
+}
+
+void run_archive_script(Session& session, const ClusterName& cluster, const PurgePolicy& policy, Time now) {
+    std::vector<std::string> environment{"PATH=/usr/bin:/bin:/usr/sbin:/sbin",
+                                         "SLURM_ARCHIVE_CLUSTER=" + cluster.str()};
+    for (const Kind& kind : kinds) {
+        const Retention retention = policy.*kind.retention;
+        if (!retention.purges()) continue;
+        environment.push_back(fmt::format("SLURM_ARCHIVE_{}={:d}", kind.flag_variable, retention.archive));
+        environment.push_back(fmt::format("SLURM_ARCHIVE_{}={}", kind.time_variable, purge_cutoff(retention, now) - 1));
+    }
+    run_script(policy.archive_script, environment, [&] { session.pause(std::chrono::milliseconds(20)); });
+}
+
+}  // namespace
+
+PurgePolicy in_unit(PurgePolicy policy, Period unit) {
+    for (const Kind& kind : kinds) {
+        if (period_of(policy.*kind.retention) != unit) policy.*kind.retention = {};
+    }
+    return policy;
+}
+
+bool purges_anything(const PurgePolicy& policy) {
+    return std::ranges::any_of(kinds, [&](const Kind& kind) { return (policy.*kind.retention).purges(); });
+}
+
+std::vector<Purged> preview_purge(storage::Connection& db, const ClusterName& cluster, const PurgePolicy& policy,
+                                  Time now) {
+    std::vector<Purged> results;
+    for (Task& task : tasks_for(cluster, policy, policy, now)) {
+        task.result.rows = task.expired.count(db);
+        results.push_back(task.result);
+    }
+    return results;
+}
+
+std::vector<Purged> purge(Session& session, const ClusterName& cluster, const PurgePolicy& policy,
+                          const PurgePolicy& configured, Time now) {
+    std::vector<Purged> results;
+    if (!policy.archive_script.empty()) {
+        run_archive_script(session, cluster, policy, now);
+        return results;
+    }
+    storage::Connection& db = session.db();
+    for (Task& task : tasks_for(cluster, policy, configured, now)) {
+        if (task.kind.bears_on_usage && !usage::read_purges(db, cluster).contains(task.kind.table)) {
+            const Time inherited = inherited_purge(db, cluster, task.kind.table, configured.*task.kind.retention, now);
+            usage::open_purge_account(db, cluster, task.kind.table, inherited);
+        }
+        purge_table(session, cluster, task, policy, now);
+        if (task.result.rows > 0) {
+            log::info("{} {} rows of {} from before {}", task.result.archived ? "archived and purged" : "purged",
+                      task.result.rows, task.result.table, format_time(task.result.before));
+        }
+        results.push_back(task.result);
+    }
+    return results;
+}
+
+}  // namespace tally::rollup

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "rollup/calendar.hpp"
+#include "rollup/session.hpp"
+
+namespace tally::rollup {
+
+struct Purged {
+    std::string table;
+    Time before = 0;
+    u64 rows = 0;
+    bool archived = false;
+};
+
+/// `policy` with only the settings that are given in one unit. Each is applied when such a period has been rolled up.
+PurgePolicy in_unit(PurgePolicy policy, Period unit);
+
+bool purges_anything(const PurgePolicy& policy);
+
+/// What `purge` would delete now. It only reads.
+std::vector<Purged> preview_purge(storage::Connection& db, const storage::ClusterName& cluster,
+                                  const PurgePolicy& policy, Time now = current_time());
+
+/// Archives and deletes what `policy` no longer keeps, or runs its script instead. The caller holds
+/// Session::exclusively. `configured` is the site's own policy, by which Slurm may have purged earlier.
+std::vector<Purged> purge(Session& session, const storage::ClusterName& cluster, const PurgePolicy& policy,
+                          const PurgePolicy& configured, Time now = current_time());
+
+}  // namespace tally::rollup

@@ -1,0 +1,92 @@
+#include "storage/archive/expired.hpp"
+
+namespace tally::storage::archive {
+namespace {
+
+constexpr std::size_t file_bytes_wanted_max = 128 << 20;
+
+std::string header(const ClusterName& cluster, const Layout& layout, std::size_t rows, Time now) {
+    std::string bytes;
+    protocol::Writer wire(bytes, protocol::newest_version);
+    wire.write(protocol::newest_version);
+    wire.write(now);
+    wire.write(layout.type);
+    wire.write(cluster.str());
+    wire.write(static_cast<u32>(rows));
+    if (layout.period) wire.write(static_cast<u16>(*layout.period));
+    return bytes;
+}
+
+/// Slurm marks rows as deleted before it archives them, and so they are when they are loaded back.
+Sql archived_value(const Column& column) {
+    return column.name == "deleted" ? Sql("'1'") : Sql("cast(? as char)", Identifier(column.name));
+}
+
+}  // namespace
+
+Expired::Expired(const ClusterName& cluster, const Layout& layout, Time cutoff, bool only_unused)
+    : cluster_(cluster), layout_(layout), table_(layout.name(cluster)) {
+    Filter due;
+    if (layout.referrer) {
+        due.require("last_used < from_unixtime(?)", cutoff);
+    } else {
+        due.require("? < ?", layout.age, cutoff);
+    }
+    if (layout.age.text() == "time_end") due.require("time_end > 0");
+    if (layout.is_global()) due.require("cluster = ?", cluster.str());
+    if (layout.referrer && only_unused) {
+        due.require("not exists (select 1 from ? j where j.? = hash_inx and (j.time_end = 0 or j.time_end >= ?))",
+                    cluster.table("job"), *layout.referrer, cutoff);
+    }
+    due_ = due.sql();
+}
+
+u64 Expired::count(Connection& db) const {
+    return db.value<u64>(Sql("select count(*) from ? where ?", table_, due_)).value_or(0);
+}
+
+Batch Expired::read(Connection& db, u32 limit, bool archived, Time now) const {
+    Sql columns("?, ?", layout_.begin, layout_.age);
+    for (const std::string_view name : layout_.key) columns.append(", cast(? as char)", Identifier(name));
+    for (std::size_t at = 0; archived && at < layout_.columns.size(); ++at) {
+        columns.append(", ?", archived_value(layout_.columns[at]));
+    }
+
+    Batch batch;
+    protocol::Writer wire(batch.file, protocol::newest_version);
+    Rows rows = db.stream(Sql("select ? from ? where ? limit ?", columns, table_, due_, limit));
+    while (batch.file.size() < file_bytes_wanted_max && rows.next()) {
+        const Time end = rows.get<Time>(1);
+        batch.earliest_begin = std::min(batch.earliest_begin, rows.get<Time>(0) ? rows.get<Time>(0) : end);
+        batch.latest_end = std::max(batch.latest_end, end);
+        std::vector<std::string>& key = batch.keys.emplace_back();
+        std::size_t at = 2;
+        while (key.size() < layout_.key.size()) key.emplace_back(rows.view(at++));
+        while (at < rows.width()) wire.write(rows.get<Text>(at++));
+    }
+    if (archived) batch.file.insert(0, header(cluster_, layout_, batch.keys.size(), now));
+    return batch;
+}
+
+u64 Expired::remove(Connection& db, std::span<const std::vector<std::string>> keys) const {
+    Sql matched;
+    for (const std::string_view name : layout_.key) {
+        matched.append("? = ", Identifier(name));
+        name == "node_name" ? matched.append("? and ") : matched.append("cast(? as decimal(20)) and ");
+    }
+    Bulk rows;
+    for (const std::vector<std::string>& key : keys) {
+        for (const std::string& part : key) rows.add(part);
+        for (const Value& bound : due_.values()) {
+            if (const auto* text = std::get_if<std::string>(&bound)) {
+                rows.add(*text);
+            } else {
+                rows.add(std::get<i64>(bound));
+            }
+        }
+        rows.end_row();
+    }
+    return db.execute(Sql("delete from ? where ??", table_, matched, due_), rows);
+}
+
+}  // namespace tally::storage::archive

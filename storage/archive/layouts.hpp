@@ -1,0 +1,40 @@
+#pragma once
+
+#include "protocol/wire.hpp"
+#include "storage/usage/table.hpp"
+
+/// Slurm's archive files: a header, then rows in which every column is a string.
+namespace tally::storage::archive {
+
+struct Column {
+    std::string_view name;
+    u16 since = 0;  ///< The first protocol version whose files have it.
+
+    Column(const char* column, u16 version = 0) : name(column), since(version) {}
+};
+
+/// A table that can be purged, and the layout of its files.
+struct Layout {
+    std::string table;  ///< As in ClusterName::table.
+    protocol::MessageType type;
+    std::vector<Column> columns;
+    std::vector<std::string_view> key;
+    Literal age = "time_end";      ///< The column that decides when a row is purged.
+    Literal begin = "time_start";  ///< The time that a file is named after.
+    std::optional<usage::Period> period;
+    /// For scripts and environments, the column of the job table that refers to them.
+    std::optional<Literal> referrer;
+
+    /// The audit table is shared by all clusters.
+    bool is_global() const { return table == "txn"; }
+    Identifier name(const ClusterName& cluster) const;
+    std::string full_name(const ClusterName& cluster) const;
+};
+
+/// Slurm 23.02.
+inline constexpr u16 oldest_archive_version = 39 << 8;
+
+const std::vector<Layout>& layouts();
+const Layout& layout_of(std::string_view table);
+
+}  // namespace tally::storage::archive

@@ -1,0 +1,134 @@
+#include "storage/archive/load.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+
+#include "storage/archive/layouts.hpp"
+#include "storage/usage/progress.hpp"
+
+namespace tally::storage::archive {
+namespace {
+
+using protocol::Code;
+using protocol::Error;
+using protocol::Reader;
+
+constexpr std::size_t rows_per_statement = 1'000;
+constexpr std::uintmax_t file_bytes_max = 2U << 30;
+
+std::string read_file(const std::string& path) {
+    std::error_code problem;
+    const std::uintmax_t size = std::filesystem::file_size(path, problem);  // Also refuses folders and devices.
+    if (problem) throw Error(static_cast<Code>(problem.value()), problem.message());
+    if (size > file_bytes_max) throw Error(Code::error, "it is larger than 2 GiB");
+    std::string bytes(size, '\0');
+    if (!std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size))) {
+        throw Error(errno ? static_cast<Code>(errno) : Code::error, std::strerror(errno));
+    }
+    return bytes;
+}
+
+template <class T>
+T field(Reader& wire, const char* name) {
+    T value{};
+    wire(name, value);
+    return value;
+}
+
+const Layout& read_layout(Reader& wire, protocol::MessageType type) {
+    const auto of_type = std::ranges::find(layouts(), type, &Layout::type);
+    if (of_type == layouts().end()) throw protocol::DecodeError("its kind of record is unknown");
+    if (!of_type->period) return *of_type;
+    const auto period = static_cast<usage::Period>(field<u16>(wire, "period"));
+    const auto found =
+        std::ranges::find_if(layouts(), [&](const Layout& one) { return one.type == type && one.period == period; });
+    wire.require(found != layouts().end(), "is unknown");
+    return *found;
+}
+
+std::vector<std::string> numeric_columns(Connection& db, const std::string& table) {
+    auto names = db.column<std::string>(
+        Sql("select column_name from information_schema.columns where table_schema = database() and table_name = ?"
+            " and numeric_precision is not null",
+            table));
+    if (names.empty()) throw Error(Code::error, fmt::format("there is no table {}; add the cluster first", table));
+    return names;
+}
+
+/// The server would store anything else as 0.
+bool is_number(const std::string& text) {
+    return !text.empty() && text.find_first_not_of("0123456789+-.e") == text.npos;
+}
+
+Loaded load_rows(Connection& db, Reader& wire, u16 version, const ClusterName& cluster, const Layout& layout,
+                 u32 count) {
+    const std::vector<std::string> numbers = numeric_columns(db, layout.full_name(cluster));
+    std::vector<std::pair<const char*, bool>> columns;
+    Sql names;
+    Sql placeholders;
+    for (const Column& column : layout.columns) {
+        if (version < column.since) continue;
+        columns.emplace_back(column.name.data(), std::ranges::count(numbers, column.name) > 0);
+        names.join(", ", "?", Identifier(column.name));
+        placeholders.join(", ", "?");
+    }
+    const Identifier key(layout.key.front());
+    const Sql insert("insert into ? (?) values (?) on duplicate key update ? = ?", layout.name(cluster), names,
+                     placeholders, key, key);
+
+    Loaded loaded;
+    for (u32 left = count; left > 0;) {
+        Bulk rows;
+        for (; left > 0 && rows.size() < rows_per_statement; --left) {
+            for (const auto& [name, numeric] : columns) {
+                Text value = field<Text>(wire, name);
+                wire.require(!numeric || !value || is_number(*value), "is not a number");
+                rows.add(std::move(value));
+            }
+            rows.end_row();
+        }
+        loaded.rows += db.execute(insert, rows);
+    }
+    if (!wire.rest().empty()) throw protocol::DecodeError("there are bytes after its last row");
+    loaded.skipped = count - loaded.rows;
+    return loaded;
+}
+
+Loaded load_packed(Connection& db, std::string_view bytes) {
+    Reader wire(bytes, protocol::newest_version);
+    const auto version = field<u16>(wire, "version");
+    if (version > protocol::newest_version || version < oldest_archive_version) {
+        throw Error(Code::bad_address,
+                    fmt::format("its format, {}, is not that of Slurm 23.02 to 26.05; load it with slurmdbd", version));
+    }
+    field<Time>(wire, "time");
+    const auto type = field<protocol::MessageType>(wire, "type");
+    const ClusterName cluster(field<std::string>(wire, "cluster"));
+    const auto count = field<u32>(wire, "count");
+    wire.require(count > 0, "is 0");
+    const Layout& layout = read_layout(wire, type);
+    const Loaded loaded = load_rows(db, wire, version, cluster, layout, count);
+    usage::count_purged(db, cluster, layout.table, -static_cast<i64>(loaded.rows), 0);
+    return loaded;
+}
+
+}  // namespace
+
+Loaded load_file(Connection& db, const std::string& path) {
+    try {
+        const std::string bytes = read_file(path);
+        const bool packed = bytes.size() < 2 || bytes[1] == '\0';  // The low byte of a protocol version.
+        if (packed) return load_packed(db, bytes);
+        return load_sql(db, bytes);
+    } catch (const protocol::DecodeError& error) {
+        throw Error(Code::error, fmt::format("the archive {} is damaged: {}", path, error.what()));
+    } catch (const Error& error) {
+        if (error.code() == Code::db_connection) throw;
+        throw Error(error.code(), fmt::format("cannot load the archive {}: {}", path, error.what()));
+    }
+}
+
+}  // namespace tally::storage::archive
