@@ -129,6 +129,18 @@ void create_cluster_tables(Connection& db, const ClusterName& cluster) {
     }
 }
 
+void drop_cluster_tables(Connection& db, const ClusterName& cluster) {
+    Sql tables;
+    const std::string_view script = cluster_tables.text();
+    constexpr std::string_view mark = "if not exists {";
+    for (auto at = script.find(mark); at != std::string_view::npos; at = script.find(mark, at)) {
+        at += mark.size();
+        tables.join(", ", "?", cluster.object(script.substr(at, script.find('}', at) - at)));
+    }
+    db.execute(Sql("drop table if exists ?", tables));
+    db.execute(Sql("drop view if exists ?", cluster.object("job_tres")));
+}
+
 std::vector<ClusterName> live_clusters(Connection& db) {
     std::vector<ClusterName> clusters;
     for (std::string& name :

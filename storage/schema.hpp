@@ -29,6 +29,9 @@ std::vector<u32> prepare_schema(Connection& db, const std::vector<std::string>& 
 /// Creates a cluster's missing tables and its view. Like all DDL, this commits any open transaction.
 void create_cluster_tables(Connection& db, const ClusterName& cluster);
 
+/// Drops all that `create_cluster_tables` makes.
+void drop_cluster_tables(Connection& db, const ClusterName& cluster);
+
 /// The clusters that are not deleted, by name.
 std::vector<ClusterName> live_clusters(Connection& db);
 

@@ -1,0 +1,135 @@
+#include "storage/admin/assoc_rows.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace tally::storage::admin {
+
+namespace {
+
+AssocNode read_node(const Rows& rows, const ClusterName& cluster) {
+    AssocNode node;
+    Association& own = node.own;
+    bool deleted = false;
+    std::string user, partition, parent, qos, qos_edits;
+    rows.read(node.matched, deleted, own.id, own.parent_id, own.account, user, partition, parent, own.lineage,
+              own.is_default, own.flags, own.shares, own.comment, qos, qos_edits);
+    load_limits(rows, own, group_counts, inherited_counts, group_tres, inherited_tres);
+    if (deleted) own.flags |= assoc_flag::deleted;
+    own.cluster = cluster.str();
+    own.user = null_if_empty(std::move(user));
+    own.partition = null_if_empty(std::move(partition));
+    own.parent_account = null_if_empty(std::move(parent));
+    node.qos = {split(qos), split(qos_edits)};
+    return node;
+}
+
+/// What SQL can decide of a query.
+Filter matching(const AssociationQuery& query) {
+    Filter filter = live_rows(query.flags & assoc_query_flag::with_deleted);
+    if (query.flags & assoc_query_flag::only_defaults) filter.require("is_def = 1");
+    if (!(query.flags & assoc_query_flag::sub_accounts)) filter.any_of("acct", query.accounts);
+    if (query.users && query.users->empty()) filter.require("user != ''");
+    return filter.any_of("user", query.users)
+        .any_of("`partition`", query.partitions)
+        .any_of("parent_acct", query.parent_accounts)
+        .any_number("def_qos_id", query.default_qos_ids)
+        .any_number("id_assoc", query.ids);
+}
+
+/// By lineage, which a deleted association keeps even when the accounts above it are gone.
+bool lies_in_any(const Association& assoc, const Strings& accounts) {
+    const std::string path = "/root" + folded(account_lineage(assoc));
+    return std::ranges::any_of(
+        accounts, [&](const std::string& name) { return path.find('/' + folded(name) + '/') != std::string::npos; });
+}
+
+bool may_use_any(const Association& assoc, const Strings& qos_ids) {
+    return std::ranges::any_of(qos_ids, [&](const std::string& id) { return has_name(items(assoc.qos), id); });
+}
+
+}  // namespace
+
+AssocTree load_tree(Connection& db, const ClusterName& cluster, const Filter& matching, TreeExtent extent) {
+    const Sql wanted = extent == TreeExtent::everything ? Sql("true") : Sql("user = '' or (?)", matching.sql());
+    Rows rows =
+        db.stream(Sql("select (?), deleted, id_assoc, id_parent, acct, user, `partition`, parent_acct, lineage, "
+                      "is_def, flags, shares,"
+                      " comment, qos, delta_qos ? from ? where ? order by lineage",
+                      matching.sql(), limit_columns(group_counts, inherited_counts, group_tres, inherited_tres),
+                      cluster.table("assoc"), wanted));
+    AssocTree tree;
+    while (rows.next()) tree.insert(read_node(rows, cluster));
+    return tree;
+}
+
+AssocTree load_accounts(Connection& db, const ClusterName& cluster) {
+    return load_tree(db, cluster, Filter().require("false"), TreeExtent::accounts);
+}
+
+AssocTree load_tree(Connection& db, const ClusterName& cluster, const AssociationQuery& query, TreeExtent extent) {
+    AssocTree tree = load_tree(db, cluster, matching(query), extent);
+    const bool by_branch = query.flags & assoc_query_flag::sub_accounts && filled(query.accounts);
+    const bool by_qos = filled(query.qos_ids) && !(query.flags & assoc_query_flag::qos_usage);
+    const Strings qos_ids = edited({}, items(query.qos_ids));
+    for (AssocNode& node : tree.nodes()) {
+        if (node.matched && by_branch) node.matched = lies_in_any(node.own, *query.accounts);
+        if (node.matched && by_qos) node.matched = !node.is_deleted() && may_use_any(tree.effective(node), qos_ids);
+    }
+    return tree;
+}
+
+Assignments plain_assignments(const Association& changes) {
+    Assignments values;
+    values.set_limit("shares", changes.shares == infinite ? 1 : changes.shares);
+    for (const auto& limit : group_counts) values.set_limit(limit.column, changes.*limit.field);
+    if (changes.is_default == 1) values.set("is_def", 1);
+    for (const auto& limit : inherited_counts) values.set_limit(limit.column, changes.*limit.field);
+    return values.set_given("comment", changes.comment);
+}
+
+void check_qos_choice(Connection& db, const Association& changes) {
+    check_id_edits(changes.qos);
+    if (changes.default_qos == infinite || !is_given(changes.default_qos)) return;
+    if (!db.value<int>(Sql("select 1 from qos_table where deleted = 0 and id = ?", changes.default_qos))) {
+        throw refusal(Code::invalid_qos);
+    }
+}
+
+Association blank_update(const Association& assoc) {
+    return {.cluster = assoc.cluster, .flags = assoc.flags, .id = assoc.id};
+}
+
+void drop_other_defaults(Edit& edit, const ClusterName& cluster, const std::string& user, const std::string& account) {
+    std::vector<u32> ids;
+    for (Rows rows = edit.db.query(Sql("select id_assoc, flags from ? where is_def = 1 and ? and not ?",
+                                       cluster.table("assoc"), text_in("user", {user}), text_in("acct", {account})));
+         rows.next();) {
+        Association update{.cluster = cluster.str(), .is_default = 0};
+        rows.read(update.id, update.flags);
+        ids.push_back(update.id);
+        append(edit.updates, UpdateType::modify_assoc, std::move(update));
+    }
+    update_rows(edit, cluster.table("assoc"), in_batches("id_assoc", ids), Assignments().store("is_def", 0));
+}
+
+std::string label(const Association& assoc, int account_width) {
+    std::string line = fmt::format("C = {:<10} A = {:<{}}", text(assoc.cluster), text(assoc.account), account_width);
+    if (assoc.user) line += fmt::format(" U = {:<9}", *assoc.user);
+    if (assoc.partition) line += " P = " + *assoc.partition;
+    return line;
+}
+
+std::string target_label(const Association& assoc, int account_width) {
+    if (assoc.user) return label(assoc, account_width);
+    return label(assoc, 1) + (assoc.parent_account ? " of " + *assoc.parent_account : "");
+}
+
+std::string any_assoc(const std::vector<u32>& ids) {
+    Strings terms;
+    for (const u32 id : ids) terms.push_back(fmt::format("id_assoc={}", id));
+    return joined(terms, " || ");
+}
+
+}  // namespace tally::storage::admin

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "storage/admin/assoc_tree.hpp"
+#include "storage/admin/edit.hpp"
+
+// Between the tree and its table. For the files that list and change associations.
+
+namespace tally::storage::admin {
+
+/// Which rows a tree holds besides those that were matched.
+enum class TreeExtent { accounts, everything };
+
+/// One query. Deleted rows are included, and the nodes are in order of lineage.
+AssocTree load_tree(Connection& db, const ClusterName& cluster, const Filter& matching, TreeExtent extent);
+
+/// With nothing matched.
+AssocTree load_accounts(Connection& db, const ClusterName& cluster);
+
+/// With the nodes marked that the query matches.
+AssocTree load_tree(Connection& db, const ClusterName& cluster, const AssociationQuery& query, TreeExtent extent);
+
+/// A change's shares, counts, comment and the flag that makes it the default.
+Assignments plain_assignments(const Association& changes);
+
+/// Throws unless the QOS that a change names are well formed, and its default QOS exists.
+void check_qos_choice(Connection& db, const Association& changes);
+
+/// An update that changes nothing yet. A controller always takes over its flags.
+Association blank_update(const Association& assoc);
+
+/// Takes the mark of the default from a user's associations with accounts other than `account`.
+void drop_other_defaults(Edit& edit, const ClusterName& cluster, const std::string& user, const std::string& account);
+
+/// The line by which sacctmgr shows an association.
+std::string label(const Association& assoc, int account_width);
+
+/// As `label`, but an account is shown with its parent.
+std::string target_label(const Association& assoc, int account_width);
+
+/// For the audit table: `id_assoc=1 || id_assoc=2`.
+std::string any_assoc(const std::vector<u32>& ids);
+
+}  // namespace tally::storage::admin
