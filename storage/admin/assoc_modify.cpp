@@ -133,7 +133,7 @@ private:
         if (approve) approve(before, tree_.effective(node));
         if (moved) tree_.move(node, *tree_.live_account(*changes_.parent_account));
 
-        Association applied = changes_;
+        Association applied = as_handed_down(changes_, old.qos, node.qos);
         write_own_values(old, node, applied);
         if (targets_.empty()) tell_qos_change(common_, items(changes_.qos));
         targets_.push_back(node.own.id);

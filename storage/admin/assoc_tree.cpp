@@ -184,6 +184,11 @@ void AssocTree::move(AssocNode& account, const AssocNode& parent) {
 
 Association uninherited(const AssocNode& node, bool raw_qos) { return resolve({&node}, raw_qos); }
 
+Association as_handed_down(Association changes, const QosRule& before, const QosRule& after) {
+    if (!before.own.empty() && after.own.empty()) changes.qos = Strings{""};
+    return changes;
+}
+
 std::optional<Association> inherited_part(const Association& changes, const AssocNode& child) {
     Association part;
     bool reaches = false;

@@ -91,6 +91,9 @@ private:
 /// The association as if nothing were above it.
 Association uninherited(const AssocNode& node, bool raw_qos = false);
 
+/// A change as it affects those below. An edit that empties a list of QOS brings back the parent's whole list.
+Association as_handed_down(Association changes, const QosRule& before, const QosRule& after);
+
 /// The part of a change to its parent that reaches `child`; none if it overrides all of it.
 std::optional<Association> inherited_part(const Association& changes, const AssocNode& child);
 
