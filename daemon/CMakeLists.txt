@@ -1,1 +1,5 @@
-tally_library(daemon PUBLIC tally_rollup)
+tally_library(daemon PUBLIC tally_rollup PRIVATE PkgConfig::munge PkgConfig::jwt PkgConfig::crypto)
+target_compile_definitions(tally_daemon PUBLIC TALLY_VERSION="${PROJECT_VERSION}")
+
+add_executable(tallydbd main.cpp)
+target_link_libraries(tallydbd tally_daemon)

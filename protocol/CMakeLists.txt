@@ -1,1 +1,1 @@
-tally_library(protocol PUBLIC fmt::fmt PRIVATE PkgConfig::munge)
+tally_library(protocol PUBLIC fmt::fmt)

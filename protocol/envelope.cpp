@@ -63,13 +63,18 @@ template struct Codec<Credential>;
 template struct Codec<Handshake>;
 template struct Codec<ControllerReply>;
 
+void require_known_version(u16 version) {
+    if (is_known_version(version)) return;
+    throw DecodeError(fmt::format("the peer speaks protocol {}, and we speak {} (Slurm 24.11) to {} (Slurm 26.05)",
+                                  version, u16{oldest_version}, u16{newest_version}),
+                      Code::protocol_version);
+}
+
 Envelope decode_envelope(std::string_view bytes) {
     Reader wire(bytes, newest_version);
     u16 version = 0;
     wire("version", version);
-    if (!is_known_version(version)) {
-        throw DecodeError(fmt::format("protocol version {} is not supported", version), Code::protocol_version);
-    }
+    require_known_version(version);
     const auto header = wire.next<Header>();
     if (header.flags & header_flag::no_credential) {
         throw DecodeError("the message has no credential", Code::authentication);

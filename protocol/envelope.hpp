@@ -28,6 +28,9 @@ struct Envelope {
     std::string body;
 };
 
+/// Throws DecodeError, naming both versions, unless we have the layouts of this one.
+void require_known_version(u16 version);
+
 /// Decodes from the header on: for a handshake, the body of its packet. Nothing is verified but the form, so
 /// it refuses an unknown version or plugin, a missing credential, forwarding, and a wrong body length.
 Envelope decode_envelope(std::string_view bytes);

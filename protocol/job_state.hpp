@@ -35,6 +35,9 @@ inline constexpr u32 start_received = 1 << 4;
 inline constexpr u32 altered = 1 << 5;
 }  // namespace job_flag
 
+/// The exit code of a job or step that was killed for lack of memory.
+inline constexpr u32 exit_out_of_memory = 253;
+
 /// Steps that have a name in place of a number.
 namespace special_step {
 inline constexpr u32 interactive = 0xffff'fffa;

@@ -141,6 +141,14 @@ public:
     /// As any_of, for numbers that the client sends as text. Throws if one is not a number.
     Filter& any_number(Literal column, const List<std::string>& numbers);
 
+    /// `condition(value)` holds for one of the values. A null or empty list adds no condition.
+    template <class T>
+    Filter& any(const List<T>& values, auto condition) {
+        Sql alternatives;
+        for (const T& value : items(values)) alternatives.join(" or ", "(?)", condition(value));
+        return alternatives.empty() ? *this : require("?", alternatives);
+    }
+
     bool empty() const { return conditions_.empty(); }
 
     /// The conditions without the word WHERE; `true` if there are none.

@@ -1,0 +1,58 @@
+#include "daemon/call.hpp"
+
+#include <ctime>
+
+namespace tally::daemon {
+
+Call::~Call() {
+    if (!lease_ || !stop_if_abandoned_) return;
+    session.set_query_connection(nullptr);
+    if (session.abandoned()) lease_->cancel();
+}
+
+const Caller& Call::caller() {
+    if (!caller_) caller_ = session.slurm_user ? *session.slurm_user : find_caller(db(), session.identity);
+    return *caller_;
+}
+
+storage::Connection& Call::own_connection() {
+    if (!lease_) {
+        lease_ = services.pool.acquire();
+        if (stop_if_abandoned_) session.set_query_connection(lease_.get());
+        lease_->limit_lock_waits(limits::lock_wait);
+    }
+    return *lease_;
+}
+
+storage::Connection& Call::db() { return session.open_change ? session.open_change->change().db : own_connection(); }
+
+void Call::in_open_change(const std::function<void()>& work) {
+    std::unique_ptr<OpenChange>& open = session.open_change;
+    if (!open) {
+        const std::string actor = caller().unix_name;
+        lease_.reset();  // The wait for other writers may be long.
+        open = std::make_unique<OpenChange>(services.writers, services.pool, actor,
+                                            actor + " (" + session.describe() + ")");
+    }
+    try {
+        open->apply(work);
+    } catch (...) {
+        if (!open->has_work()) open.reset();
+        throw;
+    }
+}
+
+void Call::commit_now(const std::function<void(storage::Change&)>& work, std::string_view except) {
+    const std::string actor = caller().unix_name;
+    storage::Connection& connection = own_connection();
+    protocol::Updates updates;
+    storage::transact(connection, [&] {
+        storage::Change own{connection, actor, std::time(nullptr)};
+        work(own);
+        finish_change(own);
+        updates = std::move(own.updates);
+    });
+    services.controllers.publish(std::move(updates), except);
+}
+
+}  // namespace tally::daemon

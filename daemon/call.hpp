@@ -1,0 +1,53 @@
+#pragma once
+
+#include "daemon/permissions/caller.hpp"
+#include "daemon/services.hpp"
+#include "daemon/session.hpp"
+#include "storage/cluster_name.hpp"
+
+namespace tally::daemon {
+
+/// All that a handler can reach while it answers one request. Nothing is fetched before it is asked for.
+class Call {
+public:
+    Call(Services& shared, Session& from) : services(shared), session(from), setup_(shared.setup.get()) {}
+    Call(const Call&) = delete;
+    Call& operator=(const Call&) = delete;
+    ~Call();
+
+    Services& services;
+    Session& session;
+
+    const Config& config() const { return setup_->config; }
+    const Authenticator& authenticator() const { return setup_->authenticator; }
+    const Caller& caller();
+
+    /// The cluster that the client named in its handshake. Throws if that is no valid name.
+    storage::ClusterName cluster() const { return storage::ClusterName(session.cluster); }
+
+    /// The connection of the session's open transaction, so that it reads its own changes; or else one for this call.
+    storage::Connection& db();
+
+    /// Runs `work` in the session's open transaction, and begins one if need be. Every route on Lane::change runs so.
+    void in_open_change(const std::function<void()>& work);
+
+    /// That transaction, from within the work.
+    storage::Change& change() { return session.open_change->change(); }
+
+    /// Runs `work` in a transaction of its own, again after a conflict, and commits. It does not wait for other
+    /// writers, nor for controllers to take the updates, which go to every cluster but `except`.
+    void commit_now(const std::function<void(storage::Change&)>& work, std::string_view except = {});
+
+    /// Lets the client's leaving break off this call's use of the database.
+    void stop_if_abandoned() { stop_if_abandoned_ = true; }
+
+private:
+    storage::Connection& own_connection();
+
+    std::shared_ptr<const Setup> setup_;
+    std::optional<Caller> caller_;
+    storage::Pool::Lease lease_;
+    bool stop_if_abandoned_ = false;
+};
+
+}  // namespace tally::daemon

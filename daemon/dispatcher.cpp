@@ -1,0 +1,127 @@
+#include "daemon/dispatcher.hpp"
+
+#include <fmt/core.h>
+
+#include "daemon/handlers/connection.hpp"
+#include "daemon/handlers/registration.hpp"
+
+namespace tally::daemon {
+namespace {
+
+using namespace protocol;
+
+constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
+constexpr std::size_t controllers_at_once = 256;
+
+void check_rank(Call& call, const Route& route) {
+    if (route.least_rank == Rank::user || call.caller().is(route.least_rank)) return;
+    const std::string usual = route.least_rank == Rank::slurm_user
+                                  ? name(route.type) + " message from invalid uid"
+                                  : "Your user doesn't have privilege to perform this action";
+    throw Error(Code::access_denied, route.refusal.value_or(usual));
+}
+
+Reply answer_or_throw(Call& call, const Route& route, Packet request) {
+    if (route.lane == Lane::query) call.stop_if_abandoned();
+    check_rank(call, route);
+    // QOS are the first thing that a controller loads, at its start, of all that updates can change.
+    if (call.session.registration && route.type == MessageType::get_qos)
+        call.services.controllers.forget_backlog(call.session.cluster);
+    if (route.lane != Lane::change) return route.answer(call, request);
+    Reply reply;
+    call.in_open_change([&] { reply = route.answer(call, request); });
+    return reply;
+}
+
+Reply refuse(const Session& session, MessageType type, Code code, const std::string& comment, std::string_view cause) {
+    const bool routine = code == Code::no_change || session.abandoned();
+    log::at(routine ? log::Level::debug : log::Level::error, "{} from {}: {}", name(type), session.describe(), cause);
+    return code_reply(type, code, comment);
+}
+
+Reply refuse_unserved(const Session& session, MessageType type) {
+    const std::string comment = type == MessageType::persist_init
+                                    ? "REQUEST_PERSIST_INIT sent after connection established"
+                                    : fmt::format("Invalid RPC: tallydbd does not serve {}", name(type));
+    return refuse(session, type, Code::invalid_argument, comment, comment);
+}
+
+}  // namespace
+
+Reply answer(Call& call, Packet request) {
+    const Session& session = call.session;
+    const Route* route = find_route(request.type);
+    if (!route) return refuse_unserved(session, request.type);
+    log::at(log::Level::debug2, "{} from {}", name(request.type), session.describe());
+    const Stopwatch stopwatch;
+    Reply reply;
+    try {
+        reply = answer_or_throw(call, *route, request);
+    } catch (const DecodeError& error) {
+        const std::string comment = fmt::format("Failed to unpack {} message", name(request.type));
+        reply = refuse(session, request.type, error.code(), comment, fmt::format("cannot decode it: {}", error.what()));
+    } catch (const storage::DbError& error) {
+        // MariaDB's text may name its host and login, so only root and SlurmUser are shown it.
+        reply = refuse(session, request.type, error.code(), session.slurm_user ? error.what() : describe(error.code()),
+                       error.what());
+    } catch (const Error& error) {
+        reply = refuse(session, request.type, error.code(), error.what(), error.what());
+    } catch (const std::exception& error) {
+        reply = refuse(session, request.type, Code::error, "tallydbd failed; its log says why", error.what());
+    }
+    call.services.statistics.count_requests(request.type, session.identity.uid, stopwatch.elapsed());
+    return reply;
+}
+
+Dispatcher::Dispatcher(Services& services)
+    : services_(services),
+      handshakes_(8, unlimited, 0),
+      intake_(controllers_at_once, unlimited, 0),
+      queries_(limits::queries_at_once, limits::queries_at_once_per_user, limits::requests_waiting_per_user),
+      waiting_writers_(32, 8, limits::requests_waiting_per_user),
+      open_changes_(32, unlimited, 0),
+      background_(8, 4, limits::requests_waiting_per_user) {}
+
+WorkLane* Dispatcher::lane_for(const Session& session, const Route* route) {
+    if (!session.authenticated) return &handshakes_;
+    if (session.open_change) return &open_changes_;
+    if (!route || route->lane == Lane::none) return nullptr;
+    // Rights are checked on the lane, and a stranger must not occupy a controller's thread until then.
+    if (session.registration || (route->lane == Lane::intake && session.slurm_user)) return &intake_;
+    if (route->lane == Lane::change) return &waiting_writers_;
+    return route->lane == Lane::background ? &background_ : &queries_;
+}
+
+bool Dispatcher::dispatch(const std::shared_ptr<Session>& session, std::string frame, Done done) {
+    const MessageType type = split_packet(frame).type;
+    const Route* route = find_route(type);
+    WorkLane* lane = lane_for(*session, route);
+    const bool is_query = lane == &queries_ && route->lane == Lane::query;
+    auto work = [this, session, done, bytes = std::move(frame)] {
+        Reply reply;
+        if (!session->abandoned()) {
+            Call call(services_, *session);
+            reply = session->authenticated ? answer(call, split_packet(bytes)) : greet(call, split_packet(bytes));
+        }
+        done(std::move(reply));
+    };
+    if (!lane) {
+        work();
+    } else if (!lane->submit(session->identity.uid, std::move(work))) {
+        const std::string comment = "Too many of your requests are waiting; try again later";
+        done(refuse(*session, type, Code::db_connection, comment, comment));
+    }
+    return is_query;
+}
+
+void Dispatcher::end(const std::shared_ptr<Session>& session) {
+    if (!session->open_change && !session->registration) return;
+    WorkLane& lane = session->open_change ? open_changes_ : intake_;
+    std::ignore = lane.submit(session->identity.uid, [this, session] {
+        session->open_change.reset();
+        Call call(services_, *session);
+        if (session->registration) unregister_controller(call);
+    });
+}
+
+}  // namespace tally::daemon

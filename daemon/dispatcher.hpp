@@ -1,0 +1,38 @@
+#pragma once
+
+#include "daemon/lane.hpp"
+#include "daemon/route.hpp"
+
+namespace tally::daemon {
+
+/// Takes frames from the network thread to the lanes.
+class Dispatcher {
+public:
+    using Done = std::function<void(Reply)>;
+
+    explicit Dispatcher(Services& services);
+
+    /// Never blocks. `done` is called once, on any thread, unless the daemon stops first.
+    /// Returns whether the work should end if the client leaves.
+    bool dispatch(const std::shared_ptr<Session>& session, std::string frame, Done done);
+
+    /// Never blocks. Undoes what the session left uncommitted, and notes a controller's absence.
+    void end(const std::shared_ptr<Session>& session);
+
+private:
+    WorkLane* lane_for(const Session& session, const Route* route);
+
+    Services& services_;
+    WorkLane handshakes_;
+    WorkLane intake_;
+    WorkLane queries_;
+    WorkLane waiting_writers_;
+    WorkLane open_changes_;  ///< Apart from the writers that wait for them, which could take every thread.
+    WorkLane background_;
+};
+
+/// Answers one request of an authenticated session: checks the caller's rank, runs the handler, and turns whatever
+/// goes wrong into a reply and one line of log.
+Reply answer(Call& call, protocol::Packet request);
+
+}  // namespace tally::daemon

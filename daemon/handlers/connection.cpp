@@ -1,0 +1,71 @@
+#include "daemon/handlers/connection.hpp"
+
+#include <fmt/core.h>
+
+#include "daemon/config/report.hpp"
+
+namespace tally::daemon {
+namespace {
+
+using namespace protocol;
+
+Reply turn_away(const Session& session, Code code, const std::string& comment, std::string_view cause) {
+    log::error("refused a connection from {}: {}", session.host, cause);
+    Reply reply = code_reply(MessageType::persist_init, code, comment);
+    reply.hang_up = true;
+    return reply;
+}
+
+Reply authenticate(Call& call, std::string_view bytes) {
+    const Envelope envelope = decode_envelope(bytes);
+    if (envelope.type != MessageType::persist_init) throw DecodeError("the header's type is not that of a handshake");
+    const Identity identity = call.authenticator().verify(envelope);
+    const auto handshake = decode<Handshake>(envelope.body, envelope.version);
+    require_known_version(handshake.version);
+    call.db();  // A client that is turned away now tries the backup daemon, or keeps its records.
+
+    const Config& config = call.config();
+    Session& session = call.session;
+    session.identity = identity;
+    if (identity.uid == 0 || identity.uid == config.slurm_uid) session.slurm_user = privileged_caller(identity);
+    session.version = Version{handshake.version};
+    session.cluster = handshake.cluster.value_or("");
+    session.authenticated = true;
+    log::debug("connection from {}, cluster {}, protocol {}", session.describe(), session.cluster, handshake.version);
+
+    const ReturnCode welcome{.flags = session_flags(config), .info = handshake.version};
+    return {frame(MessageType::rc, session.version, welcome)};
+}
+
+}  // namespace
+
+Reply greet(Call& call, Packet request) {
+    if (request.type != MessageType::persist_init) {
+        return turn_away(call.session, Code::invalid_argument, "Initial RPC not REQUEST_PERSIST_INIT",
+                         fmt::format("it began with {}, not with a handshake", name(request.type)));
+    }
+    const std::string unreadable = "Failed to unpack SLURM_PERSIST_INIT message";
+    try {
+        const Stopwatch stopwatch;
+        Reply reply = authenticate(call, request.body);
+        call.services.statistics.count_requests(request.type, call.session.identity.uid, stopwatch.elapsed());
+        return reply;
+    } catch (const storage::DbError& error) {
+        return turn_away(call.session, Code::db_connection, describe(Code::db_connection), error.what());
+    } catch (const Error& error) {
+        return turn_away(call.session, error.code(), unreadable, error.what());
+    } catch (const std::exception& error) {
+        return turn_away(call.session, Code::error, unreadable, error.what());
+    }
+}
+
+void finish(Call& call, const Fini& request) {
+    std::unique_ptr<OpenChange> open = std::move(call.session.open_change);
+    if (!open || request.close == 1 || request.commit == 0) return;
+    // Queued before the gate opens, so that controllers get changes in the order of their commits.
+    const Controllers::Receipt receipt = call.services.controllers.publish(open->commit());
+    open.reset();
+    Controllers::await(receipt);
+}
+
+}  // namespace tally::daemon

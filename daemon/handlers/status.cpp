@@ -1,0 +1,39 @@
+#include "daemon/handlers/status.hpp"
+
+#include <csignal>
+
+#include "daemon/config/report.hpp"
+
+namespace tally::daemon {
+
+using namespace protocol;
+
+Reply get_config(Call& call, const ConfigQuery& /*query*/) {
+    const Version version = call.session.version;
+    if (version >= v26_05) return {frame(MessageType::got_config, version, config_report(call.config()))};
+    return {frame(MessageType::got_config_keypairs, version, ListOf<ConfigPair>{config_pairs(call.config())})};
+}
+
+Stats get_stats(Call& call, Empty /*request*/) { return call.services.statistics.report(); }
+
+void clear_stats(Call& call, Empty /*request*/) {
+    log::info("statistics cleared by {}", call.session.describe());
+    call.services.statistics.clear();
+}
+
+void reconfigure(Call& call, Empty /*request*/) {
+    try {
+        call.services.reconfigure();
+    } catch (const std::runtime_error& error) {
+        throw Error(Code::error, error.what());
+    }
+}
+
+Reply shut_down(Call& call, Empty /*request*/) {
+    log::info("shutdown requested by {}", call.session.describe());
+    Reply reply = code_reply(MessageType::shutdown, Code::success);
+    reply.once_sent = [] { ::kill(::getpid(), SIGTERM); };
+    return reply;
+}
+
+}  // namespace tally::daemon

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+/// The bounds on what a client can make the daemon hold or wait for. docs/reliability.md lists them.
+namespace tally::daemon::limits {
+
+using std::chrono::seconds;
+
+inline constexpr std::size_t kib = 1024;
+inline constexpr std::size_t mib = 1024 * kib;
+
+// Frames. A token with many claims is the largest handshake; 1 GiB is what a controller may put in a batch.
+inline constexpr std::size_t handshake_bytes = 64 * kib;
+inline constexpr std::size_t user_frame_bytes = 32 * mib;
+inline constexpr std::size_t controller_frame_bytes = 1024 * mib;
+inline constexpr std::size_t frame_bytes_in_flight_per_user = 2 * user_frame_bytes;
+inline constexpr std::size_t frame_bytes_in_flight = 4 * frame_bytes_in_flight_per_user;
+
+// Connections. Those of root and SlurmUser are not counted.
+inline constexpr seconds handshake_time{10};
+inline constexpr std::size_t connections_unauthenticated = 4096;
+inline constexpr std::size_t connections_per_user = 4096;
+inline constexpr std::size_t connections_of_users = 16384;
+
+// Replies.
+inline constexpr std::size_t reply_bytes_in_memory = 1 * mib;
+inline constexpr std::size_t reply_bytes_on_disk_per_user = 4096 * mib;
+inline constexpr std::size_t reply_bytes_on_disk = 4 * reply_bytes_on_disk_per_user;
+inline constexpr seconds stall_time{300};
+
+// Work.
+inline constexpr std::size_t queries_at_once = 16;
+inline constexpr std::size_t queries_at_once_per_user = 4;
+inline constexpr std::size_t requests_waiting_per_user = 1024;
+inline constexpr seconds lock_wait{20};
+
+// sacctmgr's prompt gives up after 30 s, so a writer that is silent for longer has been stopped or has hung.
+inline constexpr seconds writer_silence{35};
+inline constexpr seconds writer_wait{40};
+
+// Updates to controllers.
+inline constexpr seconds update_wait{4};
+inline constexpr std::size_t updates_queued_per_controller = 100'000;
+
+inline constexpr seconds shutdown_time{4};
+
+}  // namespace tally::daemon::limits

@@ -1,0 +1,139 @@
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <csignal>
+#include <cstring>
+#include <future>
+#include <thread>
+
+#include "daemon/daemon.hpp"
+#include "daemon/database.hpp"
+#include "daemon/limits.hpp"
+#include "daemon/process/arguments.hpp"
+#include "daemon/process/process.hpp"
+#include "storage/schema.hpp"
+
+namespace tally::daemon {
+namespace {
+
+void open_log(const Config& config, const Arguments& arguments) {
+    log::configure(log_options(config, arguments.foreground, arguments.verbosity));
+}
+
+void log_notices(const Config& config) {
+    for (const std::string& notice : config.notices) log::warning("{}", notice);
+}
+
+int print_schema_version(const Config& config) {
+    storage::Connection db(database_login(config));
+    const auto version = storage::stored_schema_version(db);
+    if (version.value_or(storage::schema_version) == storage::schema_version) {
+        fmt::print("Slurm Database already at the highest version '{}'. No conversion needed.\n",
+                   storage::schema_version);
+        return 0;
+    }
+    fmt::print("Slurm Database current version '{}' needs to be at '{}'. Conversion needed.\n", *version,
+               storage::schema_version);
+    return 1;
+}
+
+/// Blocked in every thread, and taken by the main one.
+sigset_t block_signals() {
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (const int number : {SIGTERM, SIGINT, SIGQUIT, SIGHUP, SIGUSR2}) sigaddset(&signals, number);
+    ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    for (const int number : {SIGPIPE, SIGUSR1, SIGALRM, SIGXCPU, SIGXFSZ}) std::signal(number, SIG_IGN);
+    return signals;
+}
+
+void handle_signals(const sigset_t& signals, const std::function<void()>& reconfigure,
+                    const std::function<void()>& reopen_log) {
+    for (int number = 0; ::sigwait(&signals, &number) == 0 && (number == SIGHUP || number == SIGUSR2);) {
+        try {
+            number == SIGHUP ? reconfigure() : reopen_log();
+        } catch (const std::exception& error) {
+            log::error("{}; the settings stay as they were", error.what());
+        }
+    }
+}
+
+int serve(const Arguments& arguments, const std::filesystem::path& config_path, Config loaded) {
+    // Until the daemon detaches, its errors belong on the terminal too.
+    log::configure(log_options(loaded, true, arguments.verbosity));
+    log_notices(loaded);
+    if (arguments.nice && ::setpriority(PRIO_PROCESS, 0, *arguments.nice) != 0) {
+        log::error("cannot set the nice value {}: {}", *arguments.nice, std::strerror(errno));
+    }
+    CurrentSetup setup(std::move(loaded));
+    const auto first = setup.get();
+    const Config& config = first->config;
+    replace_running_daemon(config.pid_file);
+    if (!arguments.foreground) detach();
+    open_log(config, arguments);
+    std::optional<PidFile> pid_file(std::in_place, config);
+    become_slurm_user(config);
+    if (!arguments.foreground || arguments.enter_log_folder) enter_log_folder(config);
+    check_archive_paths(config);
+
+    const auto reopen_log = [&] { open_log(setup.get()->config, arguments); };
+    const std::function<void()> reconfigure = [&] {
+        setup.replace(load_config(config_path, arguments.overrides));
+        reopen_log();
+        log_notices(setup.get()->config);
+        log::info("read the configuration again");
+    };
+    const sigset_t signals = block_signals();
+    std::stop_source stop;
+    std::future<void> running = std::async(std::launch::async, [&] {
+        try {
+            run_daemon(setup, reconfigure, stop.get_token());
+        } catch (...) {
+            ::kill(::getpid(), SIGTERM);
+            throw;
+        }
+    });
+    handle_signals(signals, reconfigure, reopen_log);
+
+    const std::jthread stopper([&] { stop.request_stop(); });
+    if (running.wait_for(limits::shutdown_time) == std::future_status::timeout) {
+        // Nothing uncommitted has been acknowledged, so there is nothing to lose.
+        log::warning("stopping without waiting for a call that does not return");
+        pid_file.reset();
+        std::_Exit(0);
+    }
+    running.get();
+    log::info("stopped");
+    return 0;
+}
+
+int run(const Arguments& arguments) {
+    using Action = Arguments::Action;
+    if (arguments.action == Action::help || arguments.action == Action::version) {
+        fmt::print("{}", arguments.action == Action::help ? usage : "tallydbd " TALLY_VERSION "\n");
+        return 0;
+    }
+    const std::filesystem::path path = std::filesystem::absolute(default_config_path());
+    Config config = load_config(path, arguments.overrides);
+    return arguments.action == Action::schema_version ? print_schema_version(config)
+                                                      : serve(arguments, path, std::move(config));
+}
+
+}  // namespace
+}  // namespace tally::daemon
+
+int main(int count, char** words) {
+    tally::daemon::Arguments arguments;
+    try {
+        arguments = tally::daemon::parse_arguments(count, words);
+    } catch (const std::invalid_argument& error) {
+        fmt::print(stderr, "tallydbd: {}\n{}", error.what(), tally::daemon::usage);
+        return 1;
+    }
+    try {
+        return tally::daemon::run(arguments);
+    } catch (const std::exception& error) {
+        tally::log::write(tally::log::Level::fatal, error.what());
+        return 1;
+    }
+}

@@ -1,0 +1,87 @@
+#include "daemon/net/link.hpp"
+
+#include <fmt/core.h>
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <memory>
+
+#include "protocol/wire.hpp"
+
+namespace tally::daemon {
+namespace {
+
+template <class T>
+void set_option(int socket, int level, int name, T value) {
+    ::setsockopt(socket, level, name, &value, sizeof(value));
+}
+
+}  // namespace
+
+void tune_socket(int socket, const Keepalive& keepalive) {
+    set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
+    set_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
+    set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, keepalive.idle_seconds);
+    set_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, keepalive.interval_seconds);
+    set_option(socket, IPPROTO_TCP, TCP_KEEPCNT, keepalive.probes);
+}
+
+Link::Link(const std::string& host, u16 port, std::chrono::seconds connect_timeout) {
+    addrinfo wanted{};
+    wanted.ai_socktype = SOCK_STREAM;
+    addrinfo* found = nullptr;
+    if (const int failure = ::getaddrinfo(host.c_str(), std::to_string(port).c_str(), &wanted, &found)) {
+        throw std::runtime_error(fmt::format("cannot find {}: {}", host, ::gai_strerror(failure)));
+    }
+    const std::unique_ptr<addrinfo, decltype(&::freeaddrinfo)> owned(found, ::freeaddrinfo);
+    for (const addrinfo* address = found; address; address = address->ai_next) {
+        socket_ = os::Descriptor(::socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
+        // On Linux the send timeout bounds connect too.
+        set_option(socket_.get(), SOL_SOCKET, SO_SNDTIMEO, timeval{connect_timeout.count(), 0});
+        if (::connect(socket_.get(), address->ai_addr, address->ai_addrlen) != 0) continue;
+        set_option(socket_.get(), SOL_SOCKET, SO_SNDTIMEO, timeval{});
+        tune_socket(socket_.get(), {});
+        return;
+    }
+    if (errno == EINPROGRESS) errno = ETIMEDOUT;
+    os::throw_errno(fmt::format("cannot connect to {} port {}", host, port));
+}
+
+void Link::send(std::string_view frame) {
+    while (!frame.empty()) {
+        const ssize_t sent = ::send(socket_.get(), frame.data(), frame.size(), MSG_NOSIGNAL);
+        if (sent < 0 && errno != EINTR) os::throw_errno("cannot send");
+        if (sent > 0) frame.remove_prefix(static_cast<std::size_t>(sent));
+    }
+}
+
+void Link::receive_exactly(std::string& bytes, std::size_t count) {
+    bytes.resize(count);
+    for (std::size_t have = 0; have < count;) {
+        const ssize_t received = ::recv(socket_.get(), bytes.data() + have, count - have, 0);
+        if (received == 0) throw std::runtime_error("the connection was closed");
+        if (received < 0 && errno != EINTR) os::throw_errno("cannot receive");
+        if (received > 0) have += static_cast<std::size_t>(received);
+    }
+}
+
+std::string Link::receive(std::size_t bytes_max) {
+    std::string bytes;
+    receive_exactly(bytes, protocol::length_bytes);
+    const auto length = protocol::decode<u32>(bytes, protocol::newest_version);
+    if (length > bytes_max) throw std::runtime_error(fmt::format("a reply of {} bytes is too long", length));
+    receive_exactly(bytes, length);
+    return bytes;
+}
+
+bool Link::ended() const {
+    pollfd idle{.fd = socket_.get(), .events = POLLIN | POLLRDHUP, .revents = 0};
+    return ::poll(&idle, 1, 0) != 0;
+}
+
+void Link::sever() { ::shutdown(socket_.get(), SHUT_RDWR); }
+
+}  // namespace tally::daemon

@@ -1,0 +1,66 @@
+#include "daemon/process/arguments.hpp"
+
+#include <fmt/core.h>
+#include <getopt.h>
+
+#include <array>
+#include <charconv>
+#include <stdexcept>
+
+#include "storage/log.hpp"
+
+namespace tally::daemon {
+namespace {
+
+int parse_nice(std::string_view text) {
+    int value = 0;
+    const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (failure != std::errc() || end != text.data() + text.size() || value < -20 || value > 19) {
+        throw std::invalid_argument(fmt::format("-n takes a number from -20 to 19, not '{}'", text));
+    }
+    return value;
+}
+
+}  // namespace
+
+const char* const usage = R"(Usage: tallydbd [OPTIONS]
+Slurm's accounting daemon. It reads slurmdbd.conf, in the folder of $SLURM_CONF or in /etc/slurm.
+
+  -D            Stay in the foreground.
+  -n VALUE      Run at this nice value.
+  -o KEY=VALUE  Override a setting. May be repeated.
+  -s            Change to the folder of LogFile, or else to /var/tmp.
+  -u            Print the database's schema version, and exit with 1 if it needs converting.
+  -v            Log more. May be repeated.
+  -V            Print the version.
+  -h            Print this help.
+)";
+
+Arguments parse_arguments(int count, char** words) {
+    using Action = Arguments::Action;
+    constexpr std::array long_forms{option{"help", no_argument, nullptr, 'h'},
+                                    option{"version", no_argument, nullptr, 'V'}, option{}};
+    Arguments parsed;
+    optind = 0;
+    for (int flag = 0; (flag = ::getopt_long(count, words, ":Dhn:o:R::suvV", long_forms.data(), nullptr)) != -1;) {
+        switch (flag) {
+            case 'D': parsed.foreground = true; break;
+            case 'h': parsed.action = Action::help; break;
+            case 'n': parsed.nice = parse_nice(optarg); break;
+            case 'o': parsed.overrides.emplace_back(optarg); break;
+            case 'R': log::warning("-R does nothing, as in slurmdbd"); break;
+            case 's': parsed.enter_log_folder = true; break;
+            case 'u': parsed.action = Action::schema_version; break;
+            case 'v': ++parsed.verbosity; break;
+            case 'V': parsed.action = Action::version; break;
+            case ':': throw std::invalid_argument(fmt::format("-{:c} needs a value", optopt));
+            default:
+                throw std::invalid_argument(optopt ? fmt::format("unknown option -{:c}", optopt)
+                                                   : fmt::format("unknown option {}", words[optind - 1]));
+        }
+    }
+    if (optind < count) throw std::invalid_argument(fmt::format("unexpected argument '{}'", words[optind]));
+    return parsed;
+}
+
+}  // namespace tally::daemon

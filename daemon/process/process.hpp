@@ -1,0 +1,33 @@
+#pragma once
+
+#include "daemon/config/config.hpp"
+#include "storage/os/descriptor.hpp"
+
+/// What makes a process a Unix daemon. Call these before starting any thread.
+namespace tally::daemon {
+
+/// As slurmdbd does: terminates whichever daemon holds the pid file's lock, and waits until it is gone.
+void replace_running_daemon(const std::string& pid_file);
+
+/// Goes on in a child that has no terminal; the calling process exits.
+void detach();
+
+/// Holds our pid and a lock until destroyed. Failing to write it is logged, and no more.
+class PidFile {
+public:
+    explicit PidFile(const Config& config);
+    PidFile(const PidFile&) = delete;
+    PidFile& operator=(const PidFile&) = delete;
+    ~PidFile();
+
+private:
+    std::string path_;
+    os::Descriptor file_;
+};
+
+/// Root hands over the log and the state folder, and becomes SlurmUser. Throws for any other user.
+void become_slurm_user(const Config& config);
+
+void enter_log_folder(const Config& config);
+
+}  // namespace tally::daemon

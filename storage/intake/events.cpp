@@ -1,0 +1,119 @@
+#include "storage/intake/events.hpp"
+
+#include <strings.h>
+#include <unistd.h>
+
+#include "protocol/error.hpp"
+#include "protocol/node_state.hpp"
+
+namespace tally::storage::intake {
+namespace {
+
+using namespace protocol;
+
+constexpr Literal open_registration = "node_name = '' and state = 0 and time_end = 0";
+
+/// An event that began later stays open: this record is then one sent again.
+void close_events(Context& context, const Sql& which, Time time) {
+    const Outcome closed =
+        context.db.execute(Sql("update ? set time_end = ? where time_end = 0 and time_start <= ? and ?",
+                               context.cluster.table("event"), time, time, which));
+    if (closed.affected_rows > 0) context.usage_changed(time);
+}
+
+void node_up(Context& context, const std::string& name, Time time) {
+    close_events(context, Sql("node_name = ?", name), time);
+}
+
+void node_down(Context& context, const NodeState& node) {
+    const Identifier events = context.cluster.table("event");
+    const std::string name = node.name.value_or(""), reason = node.reason.value_or("");
+    Rows open = context.db.query(
+        Sql("select state, reason, time_start from ? where node_name = ? and time_end = 0", events, name));
+    if (open.next()) {
+        if (open.get<u32>(0) == node.state && ::strcasecmp(open.get<std::string>(1).c_str(), reason.c_str()) == 0)
+            return;
+        if (open.get<Time>(2) == node.event_time) {
+            context.db.execute(Sql("update ? set reason = ? where node_name = ? and time_start = ?", events, reason,
+                                   name, node.event_time));
+            return;
+        }
+    }
+    // A controller that lost its state may date an outage before the one that is open; that one then has no length.
+    context.db.execute(Sql("update ? set time_end = greatest(time_start, ?) where node_name = ? and time_end = 0",
+                           events, node.event_time, name));
+    context.db.execute(
+        Sql("insert into ? (node_name, state, tres, time_start, reason, reason_uid) values (?, ?, ?, ?, ?, ?)"
+            " on duplicate key update time_end = 0",
+            events, name, node.state, node.tres, node.event_time, reason, node.reason_uid));
+    context.usage_changed(node.event_time);
+}
+
+/// What is known of a cloud node's instance is kept on its last powered-down event.
+void update_instance(Context& context, const NodeState& node) {
+    const Identifier events = context.cluster.table("event");
+    const Sql powered_down("node_name = ? and state & ?", node.name, node_state::powered_down);
+    if (!context.db.query(Sql("select 1 from ? where ? limit 1", events, powered_down)).next()) {
+        NodeState first = node;
+        first.event_time = context.change.now;
+        first.reason = "node-update";
+        first.reason_uid = ::geteuid();
+        if (first.tres) node_down(context, first);
+        node_up(context, *node.name, first.event_time);
+    }
+    context.db.execute(Sql(
+        "update ? set extra = ?, instance_id = ?, instance_type = ? where ? order by time_start desc limit 1", events,
+        node.extra.value_or(""), node.instance_id.value_or(""), node.instance_type.value_or(""), powered_down));
+}
+
+}  // namespace
+
+Code store_cluster_tres(Context& context, const ClusterTres& report) {
+    if (!report.tres) return Code::success;
+    const Identifier events = context.cluster.table("event");
+    const std::string nodes = report.nodes.value_or("(null)");
+    Rows open = context.db.query(Sql("select tres, cluster_nodes from ? where ? limit 1", events, open_registration));
+    Code news = Code::first_registration;
+    if (open.next()) {
+        news = open.view(1) != nodes          ? Code::nodes_changed
+               : open.view(0) != *report.tres ? Code::tres_changed
+                                              : Code::success;
+    }
+    // After a change the controller reports again which nodes are down.
+    const bool changed = news == Code::nodes_changed || news == Code::tres_changed;
+    if (changed) {
+        context.db.execute(
+            Sql("update ? set time_end = greatest(time_start, ?) where time_end = 0", events, report.event_time));
+    } else {
+        close_events(context, Sql("node_name = '' and state = ?", node_state::down), report.event_time);
+    }
+    if (news == Code::success) return news;
+    context.db.execute(
+        Sql("insert into ? (cluster_nodes, tres, time_start, reason) values (?, ?, ?, 'Cluster Registered TRES')"
+            " on duplicate key update time_end = 0, state = 0, reason = values(reason), tres = values(tres),"
+            " cluster_nodes = values(cluster_nodes)",
+            events, nodes, report.tres, report.event_time));
+    context.usage_changed(report.event_time);
+    return news;
+}
+
+void store_node_state(Context& context, const NodeState& node) {
+    if (!filled(node.name)) throw Error(Code::invalid_argument, "the record names no node");
+    if (node.change == NodeChange::update) return update_instance(context, node);
+    if (node.change == NodeChange::up || !node.tres) return node_up(context, *node.name, node.event_time);
+    if (node.change != NodeChange::down)
+        throw Error(Code::invalid_argument, "DBD_NODE_STATE message has invalid new_state");
+    node_down(context, node);
+}
+
+void store_controller_absence(Context& context) {
+    const Identifier events = context.cluster.table("event");
+    const Text tres =
+        context.db.value<std::string>(Sql("select tres from ? where ? limit 1", events, open_registration));
+    if (!tres) return;
+    context.db.execute(
+        Sql("insert ignore into ? (tres, state, time_start, reason) values (?, ?, ?, 'slurmctld disconnect')", events,
+            tres, node_state::down, context.change.now));
+}
+
+}  // namespace tally::storage::intake

@@ -1,0 +1,206 @@
+#include "storage/intake/job_merge.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "protocol/tres_text.hpp"
+
+namespace tally::storage::intake {
+namespace {
+
+using namespace protocol;
+
+std::string_view word(u8 value, std::initializer_list<std::string_view> words) {
+    return value < words.size() ? words.begin()[value] : "NO";
+}
+
+void keep_or_set(NewText& column, const Text& text) {
+    if (text) column = *text;
+}
+
+u32 final_state(u32 state) {
+    for (const u32 flag : {job_state::resizing, job_state::requeue, job_state::revoked}) {
+        if (state & flag) return flag;
+    }
+    return state & job_state::base;
+}
+
+/// 1 is Slurm's own mark of failure, and would read as a signal. Marks such as no_val are stored as 0.
+u32 stored_exit_code(u32 code) {
+    if (code == 1) return 1 << 8;
+    return static_cast<i32>(code) < 0 ? 0 : code;
+}
+
+/// Energy arrives with the job's end, and is no reason to roll its past hours again.
+std::vector<TresCount> without_energy(std::string_view tres) {
+    std::vector<TresCount> counts = parse_tres(tres);
+    std::erase_if(counts, [](const TresCount& count) { return count.id == tres_id::energy; });
+    std::ranges::sort(counts, {}, &TresCount::id);
+    return counts;
+}
+
+Time earliest(Time one, Time other) { return one == 0 || other == 0 ? one + other : std::min(one, other); }
+
+}  // namespace
+
+bool is_first_start(const JobStart& start) { return (start.flags & job_flag::start_received) == 0; }
+
+Time row_submit_time(const JobStart& start) {
+    return (start.state & job_state::resizing) && start.eligible_time ? start.eligible_time : start.submit_time;
+}
+
+Time row_submit_time(const JobComplete& complete) {
+    return (complete.state & job_state::resizing) && complete.end_time ? complete.end_time : complete.submit_time;
+}
+
+JobMerge::JobMerge(u64 db_index, const JobFacts* stored, Time now)
+    : stored_(stored), now_(now), exists_(stored != nullptr), row_{.db_index = db_index} {}
+
+/// A job never goes back to waiting, or from its end to running, under the same index. Such a record is one sent
+/// again, unless the row was made from the job's end alone and has yet to learn the rest.
+bool JobMerge::is_stale(const JobStart& start) const {
+    if (current(row_.req_cpus, &JobFacts::req_cpus) == 0) return false;
+    const bool ended = current(row_.end, &JobFacts::end) != 0;
+    const bool started = current(row_.state, &JobFacts::state) != job_state::pending;
+    return start.state == job_state::pending ? ended || started : start.state == job_state::running && ended;
+}
+
+void JobMerge::apply(const JobStart& start, const JobLinks& links) {
+    if ((!exists_ && !is_first_start(start)) || is_stale(start)) return;
+    if (is_first_start(start)) apply_first_start(start, links);
+    const bool resized = (start.state & job_state::resizing) && start.eligible_time;
+    row_.modified = now_;
+    row_.eligible = start.eligible_time;
+    row_.start = resized ? start.eligible_time : start.start_time;
+    row_.state = std::max(current(row_.state, &JobFacts::state), start.state & job_state::base);
+    row_.restart_count = std::max<u32>(current(row_.restart_count, &JobFacts::restart_count), start.restart_count);
+    row_.flags = start.flags | job_flag::start_received;
+    row_.state_reason_prev = start.state_reason_prev;
+    row_.array_job_id = start.array_job_id;
+    row_.array_task_id = start.array_job_id ? start.array_task_id : no_val;
+    row_.array_task_str.emplace(start.array_task_str);
+    row_.array_task_pending = start.array_task_str ? start.array_task_pending : 0;
+    if (start.array_task_str) row_.array_max_tasks = start.array_max_tasks;
+    row_.het_job_id = start.het_job_id;
+    row_.het_job_offset = start.het_job_id ? start.het_job_offset : no_val;
+    row_.assoc_id = start.assoc_id;
+    row_.qos_id = start.qos_id;
+    row_.resv_id = start.resv_id;
+    if (links.wckey_id) row_.wckey_id = links.wckey_id;
+    row_.alloc_nodes = start.alloc_nodes;
+    row_.req_mem = start.req_mem;
+    row_.time_limit = start.time_limit;
+    if (start.segment_size) row_.segment_size = start.segment_size;
+    apply_texts(start);
+}
+
+void JobMerge::apply_first_start(const JobStart& start, const JobLinks& links) {
+    if (!std::exchange(exists_, true)) {
+        row_.job_id = start.job_id;
+        row_.sluid = start.sluid;
+        // These have no default, and MariaDB would warn of each.
+        row_.wckey_id = 0;
+        row_.partition = "";
+    }
+    row_.submit = row_submit_time(start);
+    row_.uid = start.uid;
+    row_.gid = start.gid;
+    row_.priority = start.priority;
+    row_.req_cpus = start.req_cpus;
+    row_.env_index = links.env_index;
+    row_.script_index = links.script_index;
+}
+
+void JobMerge::apply_texts(const JobStart& start) {
+    row_.name = filled(start.name) ? std::string_view(*start.name) : "allocation";
+    row_.nodes = filled(start.nodes) ? std::string_view(*start.nodes) : "None assigned";
+    row_.exclusive = word(start.exclusive, {"NO", "NODE", "USER", "MCS", "TOPO"});
+    row_.oversubscribe = word(start.oversubscribe, {"NO", "YES", "OK"});
+    keep_or_set(row_.account, start.account);
+    keep_or_set(row_.constraints, start.constraints);
+    keep_or_set(row_.container, start.container);
+    keep_or_set(row_.licenses, start.licenses);
+    keep_or_set(row_.mcs_label, start.mcs_label);
+    keep_or_set(row_.node_inx, start.node_inx);
+    keep_or_set(row_.partition, start.partition);
+    keep_or_set(row_.qos_req, start.qos_req);
+    keep_or_set(row_.resv_req, start.resv_req);
+    keep_or_set(row_.std_err, start.std_err);
+    keep_or_set(row_.std_in, start.std_in);
+    keep_or_set(row_.std_out, start.std_out);
+    keep_or_set(row_.submit_line, start.submit_line);
+    keep_or_set(row_.tres_alloc, start.tres_alloc);
+    keep_or_set(row_.tres_req, start.tres_req);
+    keep_or_set(row_.wckey, start.wckey);
+    keep_or_set(row_.work_dir, start.work_dir);
+}
+
+/// A controller whose queue overflowed may have dropped every start of a job.
+void JobMerge::create_from(const JobComplete& complete) {
+    apply(JobStart{.assoc_id = complete.assoc_id,
+                   .eligible_time = complete.state & job_state::resizing ? complete.end_time : 0,
+                   .job_id = complete.job_id,
+                   .state = complete.state,
+                   .start_time = complete.start_time,
+                   .submit_time = complete.submit_time},
+          {});
+    if (filled(complete.nodes)) row_.nodes = *complete.nodes;
+}
+
+void JobMerge::apply(const JobComplete& complete) {
+    const Time end = complete.end_time ? complete.end_time : complete.start_time;
+    if (end == 0) return;
+    if (!exists_) create_from(complete);
+    row_.modified = now_;
+    row_.end = end;
+    row_.state = final_state(complete.state);
+    row_.exit_code = stored_exit_code(complete.exit_code);
+    row_.kill_uid.emplace(complete.kill_uid == infinite ? std::nullopt : std::optional(complete.kill_uid));
+    if (complete.derived_exit_code != no_val) raise_derived_exit_code(complete.derived_exit_code);
+    keep_or_set(row_.tres_alloc, complete.tres_alloc);
+    keep_or_set(row_.comment, complete.comment);
+    keep_or_set(row_.admin_comment, complete.admin_comment);
+    keep_or_set(row_.system_comment, complete.system_comment);
+    keep_or_set(row_.extra, complete.extra);
+    keep_or_set(row_.failed_node, complete.failed_node);
+}
+
+void JobMerge::apply(const StepComplete& step) {
+    if (!exists_) return;
+    const u32 id = step.id.step_id;
+    const bool counts = step.exit_code != 0 && id != special_step::batch && id != special_step::external;
+    if (step.job_tres_alloc || counts) raise_derived_exit_code(step.exit_code);
+    if (step.job_tres_alloc && *step.job_tres_alloc != current(row_.tres_alloc, &JobFacts::tres_alloc)) {
+        row_.tres_alloc = *step.job_tres_alloc;
+    }
+}
+
+void JobMerge::raise_derived_exit_code(u32 code) {
+    if (code == exit_out_of_memory || code > current(row_.derived_exit_code, &JobFacts::derived_exit_code)) {
+        row_.derived_exit_code = code;
+    }
+}
+
+Time JobMerge::usage_changed_from() const {
+    const JobFacts none;
+    const JobFacts& old = stored_ ? *stored_ : none;
+    Time from = 0;
+    const auto differs = [](const auto& written, const auto& stored) { return written && *written != stored; };
+    for (const auto& [written, stored] :
+         {std::pair(row_.eligible, old.eligible), {row_.start, old.start}, {row_.end, old.end}}) {
+        if (differs(written, stored)) from = earliest(from, earliest(*written, stored));
+    }
+    if (differs(row_.resv_id, old.resv_id) || differs(row_.req_cpus, old.req_cpus) ||
+        differs(row_.array_task_pending, old.array_task_pending)) {
+        from = earliest(from, earliest(old.eligible, old.start));
+    }
+    const bool tres_differ = old.start && differs(row_.tres_alloc, old.tres_alloc) &&
+                             without_energy(*row_.tres_alloc) != without_energy(old.tres_alloc);
+    if (tres_differ || differs(row_.assoc_id, old.assoc_id) || differs(row_.qos_id, old.qos_id) ||
+        differs(row_.wckey_id, old.wckey_id)) {
+        from = earliest(from, old.start);
+    }
+    return from;
+}
+
+}  // namespace tally::storage::intake

@@ -1,0 +1,185 @@
+#include "storage/intake/jobs.hpp"
+
+#include "storage/db/columns.hpp"
+#include "storage/db/pages.hpp"
+#include "storage/db/sparse_rows.hpp"
+
+namespace tally::storage::intake {
+namespace {
+
+using namespace protocol;
+
+constexpr auto row_columns = [](auto& column, const JobRow& job) {
+    column("account", job.account);
+    column("admin_comment", job.admin_comment);
+    column("array_max_tasks", job.array_max_tasks);
+    column("array_task_pending", job.array_task_pending);
+    column("array_task_str", job.array_task_str);
+    column("constraints", job.constraints);
+    column("container", job.container);
+    column("cpus_req", job.req_cpus);
+    column("derived_ec", job.derived_exit_code);
+    column("derived_es", job.comment);
+    column("env_hash_inx", job.env_index);
+    column("exclusive", job.exclusive);
+    column("exit_code", job.exit_code);
+    column("extra", job.extra);
+    column("failed_node", job.failed_node);
+    column("flags", job.flags);
+    column("het_job_id", job.het_job_id);
+    column("het_job_offset", job.het_job_offset);
+    column("id_array_job", job.array_job_id);
+    column("id_array_task", job.array_task_id);
+    column("id_assoc", job.assoc_id);
+    column("id_group", job.gid);
+    column("id_job", job.job_id);
+    column("id_qos", job.qos_id);
+    column("id_resv", job.resv_id);
+    column("id_user", job.uid);
+    column("id_wckey", job.wckey_id);
+    column("job_name", job.name);
+    column("kill_requid", job.kill_uid);
+    column("licenses", job.licenses);
+    column("mcs_label", job.mcs_label);
+    column("mem_req", job.req_mem);
+    column("mod_time", job.modified);
+    column("node_inx", job.node_inx);
+    column("nodelist", job.nodes);
+    column("nodes_alloc", job.alloc_nodes);
+    column("oversubscribe", job.oversubscribe);
+    column("`partition`", job.partition);
+    column("priority", job.priority);
+    column("qos_req", job.qos_req);
+    column("restart_cnt", job.restart_count);
+    column("resv_req", job.resv_req);
+    column("script_hash_inx", job.script_index);
+    column("segment_size", job.segment_size);
+    column("sluid", job.sluid);
+    column("state", job.state);
+    column("state_reason_prev", job.state_reason_prev);
+    column("std_err", job.std_err);
+    column("std_in", job.std_in);
+    column("std_out", job.std_out);
+    column("submit_line", job.submit_line);
+    column("system_comment", job.system_comment);
+    column("time_eligible", job.eligible);
+    column("time_end", job.end);
+    column("time_start", job.start);
+    column("time_submit", job.submit);
+    column("timelimit", job.time_limit);
+    column("tres_alloc", job.tres_alloc);
+    column("tres_req", job.tres_req);
+    column("wckey", job.wckey);
+    column("work_dir", job.work_dir);
+    column("job_db_inx", job.db_index);
+};
+
+constexpr auto fact_columns = [](auto& column, Is<JobFacts> auto& job) {
+    column("job_db_inx", job.db_index);
+    column("state", job.state);
+    column("restart_cnt", job.restart_count);
+    column("derived_ec", job.derived_exit_code);
+    column("id_assoc", job.assoc_id);
+    column("id_qos", job.qos_id);
+    column("id_resv", job.resv_id);
+    column("id_wckey", job.wckey_id);
+    column("cpus_req", job.req_cpus);
+    column("array_task_pending", job.array_task_pending);
+    column("time_eligible", job.eligible);
+    column("time_start", job.start);
+    column("time_end", job.end);
+    column("tres_alloc", job.tres_alloc);
+};
+
+}  // namespace
+
+/// Two indexes under one job id and submit time cannot be written together: the later takes over the row.
+void JobWrites::claim(u32 job_id, Time submit, u64 db_index) {
+    const auto found = claimed_.find({job_id, submit});
+    if (found != claimed_.end() && found->second != db_index) flush();
+    claimed_.emplace(std::pair(job_id, submit), db_index);
+}
+
+void JobWrites::add(const JobStart& start, const JobLinks& links) {
+    if (is_first_start(start)) claim(start.job_id, row_submit_time(start), start.db_index);
+    records_[start.db_index].emplace_back(Start{&start, links});
+}
+
+void JobWrites::add(const JobComplete& complete) {
+    claim(complete.job_id, row_submit_time(complete), complete.db_index);
+    records_[complete.db_index].emplace_back(&complete);
+}
+
+void JobWrites::add(const StepComplete& step) {
+    if (step.job_tres_alloc || step.exit_code != 0) records_[step.db_index].emplace_back(&step);
+}
+
+void JobWrites::flush() {
+    // Looking every new job up by its second key would be wasted on all but the rarest.
+    for (int attempt = 1;; ++attempt) {
+        try {
+            write();
+            break;
+        } catch (const DbError& error) {
+            if (error.number() != error_duplicate_key || attempt == 2) throw;
+            take_over_clashing_rows();
+        }
+    }
+    records_.clear();
+    claimed_.clear();
+}
+
+std::map<u64, JobFacts> JobWrites::lock_stored_rows() {
+    std::vector<u64> indexes;
+    indexes.reserve(records_.size());
+    for (const auto& entry : records_) indexes.push_back(entry.first);
+    std::map<u64, JobFacts> stored;
+    for_each_page(indexes, [&](std::span<const u64> page) {
+        const Sql rows("from ? force index (primary) where job_db_inx in (?) for update", context_.cluster.table("job"),
+                       in_list(page));
+        for (JobFacts& facts : select<JobFacts>(context_.db, fact_columns, rows))
+            stored.emplace(facts.db_index, std::move(facts));
+    });
+    return stored;
+}
+
+void JobWrites::take_over_clashing_rows() {
+    const std::map<u64, JobFacts> stored = lock_stored_rows();
+    Bulk rows;
+    for (const auto& [key, db_index] : claimed_) {
+        if (!stored.contains(db_index)) rows.row(db_index, key.first, key.second);
+    }
+    context_.db.execute(
+        Sql("update ? set job_db_inx = ? where id_job = ? and time_submit = ?", context_.cluster.table("job")), rows);
+}
+
+void JobWrites::write() {
+    const std::map<u64, JobFacts> stored = lock_stored_rows();
+    SparseRows inserts, updates;
+    for (const auto& [db_index, records] : records_) {
+        const auto found = stored.find(db_index);
+        JobMerge merge(db_index, found == stored.end() ? nullptr : &found->second, context_.change.now);
+        for (const Record& record : records) {
+            if (const auto* start = std::get_if<Start>(&record)) merge.apply(*start->record, start->links);
+            if (const auto* complete = std::get_if<const JobComplete*>(&record)) merge.apply(**complete);
+            if (const auto* step = std::get_if<const StepComplete*>(&record)) merge.apply(**step);
+        }
+        if (merge.needs_insert()) inserts.add(row_columns, merge.row());
+        if (merge.needs_update()) updates.add(row_columns, merge.row());
+        context_.usage_changed(merge.usage_changed_from());
+    }
+    const Identifier table = context_.cluster.table("job");
+    inserts.insert(context_.db, table);
+    updates.update(context_.db, table);
+}
+
+u64 find_db_index(Context& context, u32 job_id, Time submit) {
+    const auto stored = context.db.value<u64>(Sql("select job_db_inx from ? where id_job = ? and time_submit = ?",
+                                                  context.cluster.table("job"), job_id, submit));
+    // A SLUID of cluster 1, which no real cluster is, within the second of submission. Every record of the job gets
+    // the same one, whether or not its row is written yet.
+    constexpr u64 per_second = 1000 << 10;
+    return stored.value_or((u64{1} << 52) + static_cast<u32>(submit) * per_second + job_id % per_second);
+}
+
+}  // namespace tally::storage::intake

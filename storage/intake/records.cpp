@@ -1,0 +1,169 @@
+#include "storage/intake/records.hpp"
+
+#include <algorithm>
+
+#include "storage/intake/events.hpp"
+#include "storage/intake/interruptions.hpp"
+#include "storage/intake/jobs.hpp"
+#include "storage/intake/reservations.hpp"
+#include "storage/intake/steps.hpp"
+#include "storage/intake/texts.hpp"
+#include "storage/intake/wckeys.hpp"
+
+namespace tally::storage::intake {
+namespace {
+
+using namespace protocol;
+using Body = decltype(Record::body);
+
+/// Stock stores these so, and tools that read its tables may rely on it.
+void replace_double_quotes(std::initializer_list<Text*> texts) {
+    for (Text* text : texts) {
+        if (*text) std::ranges::replace(**text, '"', '`');
+    }
+}
+
+template <class T>
+void read_body(Reader& wire, Body& body) {
+    T& record = body.emplace<T>();
+    wire.read(record);
+    if constexpr (std::same_as<T, JobStart>) {
+        replace_double_quotes({&record.account, &record.constraints, &record.container, &record.licenses,
+                               &record.mcs_label, &record.name, &record.wckey, &record.work_dir});
+    } else if constexpr (std::same_as<T, StepStart>) {
+        replace_double_quotes({&record.container});
+    }
+}
+
+auto reader_for(MessageType type) -> void (*)(Reader&, Body&) {
+    switch (type) {
+        case MessageType::job_start: return read_body<JobStart>;
+        case MessageType::job_complete: return read_body<JobComplete>;
+        case MessageType::job_heavy: return read_body<JobHeavy>;
+        case MessageType::job_suspend: return read_body<JobSuspend>;
+        case MessageType::step_start: return read_body<StepStart>;
+        case MessageType::step_complete: return read_body<StepComplete>;
+        case MessageType::node_state: return read_body<NodeState>;
+        case MessageType::flush_jobs: return read_body<ClusterTres>;
+        case MessageType::add_resv:
+        case MessageType::modify_resv:
+        case MessageType::remove_resv: return read_body<Reservation>;
+        default: return nullptr;
+    }
+}
+
+/// Takes the records in order. Those of jobs and steps are gathered until one comes that must see their rows.
+class Store {
+public:
+    Store(Context& context, bool track_wckey) : context_(context), track_wckey_(track_wckey) {}
+
+    void run(std::span<Record> records) {
+        store_texts(records);
+        for (Record& record : records) std::visit([&](auto& body) { take(record, body); }, record.body);
+        flush();
+    }
+
+private:
+    void store_texts(std::span<Record> records) {
+        for (const Record& record : records) {
+            if (const auto* start = std::get_if<JobStart>(&record.body); start && is_first_start(*start)) {
+                environments_.add_use(start->env_hash);
+                scripts_.add_use(start->script_hash);
+            } else if (const auto* heavy = std::get_if<JobHeavy>(&record.body)) {
+                environments_.add_text(heavy->env_hash, heavy->env);
+                scripts_.add_text(heavy->script_hash, heavy->script);
+            }
+        }
+        environments_.flush();
+        scripts_.flush();
+    }
+
+    void take(Record& record, JobStart& start) {
+        if (row_submit_time(start) == 0) throw Error(Code::invalid_argument, "the job has no submit time");
+        ensure_index(start.db_index, start.job_id, row_submit_time(start));
+        JobLinks links;
+        if (track_wckey_ && start.assoc_id && start.wckey)
+            links.wckey_id = wckeys_.id_for(start.assoc_id, *start.wckey);
+        if (is_first_start(start)) {
+            links.env_index = environments_.index_of(start.env_hash);
+            links.script_index = scripts_.index_of(start.script_hash);
+            record.missing_texts = (environments_.lacks_text(start.env_hash) ? job_reply_flag::send_env : 0) |
+                                   (scripts_.lacks_text(start.script_hash) ? job_reply_flag::send_script : 0);
+        }
+        jobs_.add(start, links);
+    }
+
+    void take(Record&, JobComplete& complete) {
+        ensure_index(complete.db_index, complete.job_id, complete.submit_time);
+        jobs_.add(complete);
+    }
+
+    void take(Record&, JobHeavy&) {}
+
+    void take(Record&, StepStart& start) {
+        ensure_index(start.db_index, start.id.job_id, start.job_submit_time);
+        steps_.add(start);
+    }
+
+    void take(Record&, StepComplete& complete) {
+        ensure_index(complete.db_index, complete.id.job_id, complete.job_submit_time);
+        steps_.add(complete);
+        jobs_.add(complete);
+    }
+
+    void take(Record&, JobSuspend& suspend) {
+        ensure_index(suspend.db_index, suspend.job_id, suspend.submit_time);
+        flush();
+        store_suspend(context_, suspend);
+    }
+
+    void take(Record&, ClusterTres& cold_start) {
+        flush();
+        end_unfinished_jobs(context_, cold_start.event_time);
+    }
+
+    void take(Record&, NodeState& node) { store_node_state(context_, node); }
+
+    void take(Record& record, Reservation& reservation) {
+        if (record.type == MessageType::add_resv) return add_reservation(context_, reservation);
+        if (record.type == MessageType::modify_resv) return modify_reservation(context_, reservation);
+        remove_reservation(context_, reservation);
+    }
+
+    void ensure_index(u64& db_index, u32 job_id, Time submit) {
+        if (db_index != 0 && db_index != no_val64) return;
+        if (submit == 0) throw Error(Code::invalid_argument, "the job has neither an index nor a submit time");
+        jobs_.flush();
+        db_index = find_db_index(context_, job_id, submit);
+    }
+
+    void flush() {
+        jobs_.flush();
+        steps_.flush();
+    }
+
+    Context& context_;
+    const bool track_wckey_;
+    JobWrites jobs_{context_};
+    StepWrites steps_{context_};
+    SharedTexts scripts_{context_, SharedTexts::Kind::script};
+    SharedTexts environments_{context_, SharedTexts::Kind::environment};
+    JobWckeys wckeys_{context_};
+};
+
+}  // namespace
+
+bool is_record(MessageType type) { return reader_for(type) != nullptr; }
+
+Record decode_record(Packet packet, Version version) {
+    Record record{packet.type};
+    Reader wire(packet.body, version);
+    reader_for(packet.type)(wire, record.body);
+    return record;
+}
+
+void store_records(Context& context, std::span<Record> records, bool track_wckey) {
+    Store(context, track_wckey).run(records);
+}
+
+}  // namespace tally::storage::intake

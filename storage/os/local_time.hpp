@@ -1,0 +1,13 @@
+#pragma once
+
+#include "protocol/types.hpp"
+
+namespace tally::os {
+
+/// The start of the local day that holds `time`, or of the one `days` later.
+Time local_midnight(Time time, int days = 0);
+
+/// As Slurm prints a time: 2026-03-01T12:00:00.
+std::string local_time_text(Time time);
+
+}  // namespace tally::os
