@@ -4,6 +4,7 @@
 
 #include "daemon/handlers/connection.hpp"
 #include "daemon/handlers/registration.hpp"
+#include "storage/admin/edit.hpp"
 
 namespace tally::daemon {
 namespace {
@@ -60,6 +61,8 @@ Reply answer(Call& call, Packet request) {
     } catch (const DecodeError& error) {
         const std::string comment = fmt::format("Failed to unpack {} message", name(request.type));
         reply = refuse(session, request.type, error.code(), comment, fmt::format("cannot decode it: {}", error.what()));
+    } catch (const storage::admin::Obstructed& error) {
+        reply = {frame(MessageType::got_list, session.version, Names{error.obstacles, error.code()})};
     } catch (const storage::DbError& error) {
         // MariaDB's text may name its host and login, so only root and SlurmUser are shown it.
         reply = refuse(session, request.type, error.code(), session.slurm_user ? error.what() : describe(error.code()),

@@ -113,6 +113,13 @@ protocol::Updates OpenChange::commit() {
     require_alive();
     finish_change(*change_);
     transaction_->commit();
+    for (const auto& work : change_->after_commit) {
+        try {
+            work(*db_);
+        } catch (const storage::DbError& error) {
+            log::warning("the change of {} is stored, but tidying up after it failed: {}", owner_, error.what());
+        }
+    }
     return std::move(change_->updates);
 }
 

@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "daemon/handlers/connection.hpp"
+#include "daemon/handlers/entity_changes.hpp"
+#include "daemon/handlers/entity_reads.hpp"
 #include "daemon/handlers/intake.hpp"
 #include "daemon/handlers/registration.hpp"
 #include "daemon/handlers/status.hpp"
@@ -12,6 +14,7 @@ namespace tally::daemon {
 // PrivateData, are in daemon/permissions.
 std::span<const Route> routes() {
     using Type = protocol::MessageType;
+    constexpr Type names = Type::got_list;
     // clang-format off
     static const std::vector<Route> table{
         // The daemon
@@ -44,6 +47,48 @@ std::span<const Route> routes() {
         // Jobs, events and reservations
 
         // Accounts, users, associations and the other entities
+        route(Type::get_accounts,          Rank::user,          Lane::query,      get_accounts, Type::got_accounts),
+        route(Type::add_accounts_cond,     Rank::user,          Lane::change,     entities::add_accounts_by_pattern),
+        route(Type::add_accounts,          Rank::user,          Lane::change,     entities::add_accounts),
+        route(Type::modify_accounts,       Rank::operator_,     Lane::change,     entities::modify_accounts, names),
+        route(Type::remove_accounts,       Rank::operator_,     Lane::change,     entities::remove_accounts, names),
+        route(Type::get_users,             Rank::user,          Lane::query,      get_users, Type::got_users),
+        route(Type::add_users_cond,        Rank::user,          Lane::change,     entities::add_users_by_pattern),
+        route(Type::add_users,             Rank::user,          Lane::change,     entities::add_users),
+        route(Type::modify_users,          Rank::user,          Lane::change,     entities::modify_users, names),
+        route(Type::remove_users,          Rank::user,          Lane::change,     entities::remove_users, names),
+        route(Type::add_account_coords,    Rank::user,          Lane::change,     entities::add_coordinators),
+        route(Type::remove_account_coords, Rank::user,          Lane::change,     entities::remove_coordinators, names),
+        route(Type::get_assocs,            Rank::user,          Lane::query,      get_associations, Type::got_assocs),
+        route(Type::add_assocs,            Rank::user,          Lane::change,     entities::add_associations),
+        route(Type::modify_assocs,         Rank::user,          Lane::change,     entities::modify_associations, names),
+        route(Type::remove_assocs,         Rank::user,          Lane::change,     entities::remove_associations, names),
+        route(Type::get_clusters,          Rank::user,          Lane::query,      get_clusters, Type::got_clusters),
+        route(Type::add_clusters,          Rank::administrator, Lane::change,     entities::add_clusters),
+        route(Type::modify_clusters,       Rank::administrator, Lane::change,     entities::modify_clusters, names),
+        route(Type::remove_clusters,       Rank::administrator, Lane::change,     entities::remove_clusters, names),
+        route(Type::get_federations,       Rank::user,          Lane::query,      get_federations, Type::got_federations),
+        route(Type::add_federations,       Rank::administrator, Lane::change,     entities::add_federations),
+        route(Type::modify_federations,    Rank::administrator, Lane::change,     entities::modify_federations, names),
+        route(Type::remove_federations,    Rank::administrator, Lane::change,     entities::remove_federations, names),
+        route(Type::get_qos,               Rank::user,          Lane::query,      get_qos, Type::got_qos),
+        route(Type::add_qos,               Rank::administrator, Lane::change,     entities::add_qos),
+        route(Type::modify_qos,            Rank::administrator, Lane::change,     entities::modify_qos, names),
+        route(Type::remove_qos,            Rank::administrator, Lane::change,     entities::remove_qos, names),
+        route(Type::get_res,               Rank::user,          Lane::query,      get_resources, Type::got_res),
+        route(Type::add_res,               Rank::administrator, Lane::change,     entities::add_resources),
+        route(Type::modify_res,            Rank::operator_,     Lane::change,     entities::modify_resources, names),
+        route(Type::remove_res,            Rank::administrator, Lane::change,     entities::remove_resources, names),
+        route(Type::get_wckeys,            Rank::operator_,     Lane::query,      get_wckeys, Type::got_wckeys),
+        route(Type::add_wckeys,            Rank::operator_,     Lane::change,     entities::add_wckeys),
+        route(Type::modify_wckeys,         Rank::operator_,     Lane::change,     entities::modify_wckeys, names),
+        route(Type::remove_wckeys,         Rank::operator_,     Lane::change,     entities::remove_wckeys, names),
+        route(Type::get_probs,             Rank::operator_,     Lane::query,      get_problems, Type::got_probs)
+            .refusing_with(describe(protocol::Code::access_denied)),
+        route(Type::get_txn,               Rank::user,          Lane::query,      get_audit_entries, Type::got_txn),
+        route(Type::get_assoc_usage,       Rank::user,          Lane::query,      get_association_usage, Type::got_assoc_usage),
+        route(Type::get_wckey_usage,       Rank::user,          Lane::query,      get_wckey_usage, Type::got_wckey_usage),
+        route(Type::get_cluster_usage,     Rank::user,          Lane::query,      get_cluster_usage, Type::got_cluster_usage),
 
         // Usage and archives
     };

@@ -21,6 +21,9 @@ struct Change {
     /// wait at sacctmgr's prompt with its locks held.
     std::vector<std::function<void(Change&)>> before_commit = {};
 
+    /// Run after the commit, for DDL. Each must check that it is still called for. A failure is only logged.
+    std::vector<std::function<void(Connection&)>> after_commit = {};
+
     /// Adds a row to the audit table. `what` says which rows changed, and `info` how.
     void audit(protocol::MessageType action, std::string_view what, std::string_view cluster, const Text& info) const;
 };

@@ -141,6 +141,11 @@ bool has_rows(Connection& db, const Identifier& rows) {
     return db.value<int>(Sql("select 1 from ? limit 1", rows)).has_value();
 }
 
+void drop_forgotten_tables(Connection& db, const ClusterName& cluster) {
+    if (db.value<int>(Sql("select 1 from ? where ?", table, text_in("name", {cluster.str()})))) return;
+    if (!has_rows(db, cluster.table("assoc")) && !has_rows(db, cluster.table("job"))) drop_cluster_tables(db, cluster);
+}
+
 }  // namespace
 
 Association no_root_association() { return {.is_default = 0, .priority = 0}; }
@@ -195,16 +200,12 @@ Strings remove_clusters(Edit& edit, const ClusterQuery& query) {
         audit(edit, MessageType::remove_clusters, any_named("name", {name.str()}), std::nullopt);
         remove_wckeys(edit, {.clusters = Strings{name.str()}});
         retire_rows(edit, table, {text_in("name", {name.str()})}, keep);
+        edit.change.after_commit.emplace_back([name](Connection& db) { drop_forgotten_tables(db, name); });
         names.push_back(name.str());
         federated |= filled(cluster.federation.name);
     }
     if (federated) announce_federations(edit);
     return names;
-}
-
-void drop_forgotten_tables(Connection& db, const ClusterName& cluster) {
-    if (db.value<int>(Sql("select 1 from ? where ?", table, text_in("name", {cluster.str()})))) return;
-    if (!has_rows(db, cluster.table("assoc")) && !has_rows(db, cluster.table("job"))) drop_cluster_tables(db, cluster);
 }
 
 }  // namespace tally::storage::admin

@@ -14,10 +14,7 @@ void add_clusters(Edit& edit, const std::vector<Cluster>& clusters);
 
 Strings modify_clusters(Edit& edit, const ClusterQuery& query, const Cluster& changes);
 
-/// With their associations and wckeys. After the commit, call `drop_forgotten_tables` for each.
+/// With their associations and wckeys. If nothing of a cluster is kept, its tables are dropped after the commit.
 Strings remove_clusters(Edit& edit, const ClusterQuery& query);
-
-/// Drops a removed cluster's tables if no row of the cluster, of an association or of a job remains. This is DDL.
-void drop_forgotten_tables(Connection& db, const ClusterName& cluster);
 
 }  // namespace tally::storage::admin

@@ -1,0 +1,110 @@
+#include "daemon/handlers/entity_reads.hpp"
+
+#include "daemon/permissions/entities.hpp"
+#include "storage/admin/accounts.hpp"
+#include "storage/admin/audit_log.hpp"
+#include "storage/admin/clusters.hpp"
+#include "storage/admin/federations.hpp"
+#include "storage/admin/problems.hpp"
+#include "storage/admin/qos.hpp"
+#include "storage/admin/resources.hpp"
+#include "storage/admin/usage.hpp"
+#include "storage/admin/users.hpp"
+#include "storage/admin/wckeys.hpp"
+#include "storage/os/unix_users.hpp"
+
+namespace tally::daemon {
+namespace {
+
+using namespace storage::admin;
+
+/// Most reads hide nothing, and need not find out whom the caller coordinates.
+template <class Record>
+ListOf<Record> visible(Call& call, std::vector<Record> records, const auto&... query) {
+    if (call.config().private_data) EntityRights(call).hide(records, query...);
+    return {std::move(records)};
+}
+
+/// The one record that a request for usage names. Rights follow from this, not from what the client says of it.
+template <class Record>
+Record only(std::vector<Record> records) {
+    if (records.size() != 1) throw Error(Code::error, "Problem getting usage info");
+    return std::move(records.front());
+}
+
+}  // namespace
+
+ListOf<Account> get_accounts(Call& call, const AccountQuery& query) {
+    return visible(call, list_accounts(call.db(), query));
+}
+
+ListOf<Association> get_associations(Call& call, const AssociationQuery& query) {
+    return visible(call, list_associations(call.db(), query));
+}
+
+ListOf<User> get_users(Call& call, UserQuery query) {
+    // Defaults differ by cluster. A plain list shows those on the client's own.
+    if (!query.with_assocs && !query.with_wckeys && !query.assoc.clusters)
+        query.assoc.clusters = Strings{call.session.cluster};
+    return visible(call, list_users(call.db(), query), query);
+}
+
+ListOf<Cluster> get_clusters(Call& call, const ClusterQuery& query) {
+    return visible(call, list_clusters(call.db(), query));
+}
+
+ListOf<Federation> get_federations(Call& call, const FederationQuery& query) {
+    auto federations = list_federations(call.db(), query);
+    for (Federation& federation : federations) federation.clusters = visible(call, items(federation.clusters)).items;
+    return {std::move(federations)};
+}
+
+ListOf<Qos> get_qos(Call& call, const QosQuery& query) { return {list_qos(call.db(), query)}; }
+
+ListOf<Resource> get_resources(Call& call, const ResourceQuery& query) { return {list_resources(call.db(), query)}; }
+
+ListOf<Wckey> get_wckeys(Call& call, const WckeyQuery& query) { return {list_wckeys(call.db(), query)}; }
+
+ListOf<Association> get_problems(Call& call, const AssociationQuery& query) {
+    return {list_problems(call.db(), query, [](const std::string& name) { return os::unix_uid(name).has_value(); })};
+}
+
+ListOf<AuditEntry> get_audit_entries(Call& call, const AuditQuery& query) {
+    return {list_audit_entries(call.db(), query)};
+}
+
+UsageOf<Association> get_association_usage(Call& call, UsageOf<Association> request) {
+    using namespace assoc_query_flag;
+    Association& asked = request.record;
+    Association found =
+        only(list_associations(call.db(), {.clusters = Strings{text(asked.cluster)},
+                                           .flags = with_deleted | with_usage | (filled(asked.qos) ? qos_usage : 0),
+                                           .ids = Strings{std::to_string(asked.id)},
+                                           .qos_ids = asked.qos,
+                                           .usage_end = request.end,
+                                           .usage_start = request.start}));
+    EntityRights(call).check_usage_reader(found);
+    asked.usage = std::move(found.usage);
+    return request;
+}
+
+UsageOf<Wckey> get_wckey_usage(Call& call, UsageOf<Wckey> request) {
+    Wckey& asked = request.record;
+    Wckey found = only(list_wckeys(call.db(), {.clusters = Strings{text(asked.cluster)},
+                                               .ids = Strings{std::to_string(asked.id)},
+                                               .usage_end = request.end,
+                                               .usage_start = request.start,
+                                               .with_usage = 1,
+                                               .with_deleted = 1}));
+    EntityRights(call).check_usage_reader(found);
+    asked.usage = std::move(found.usage);
+    return request;
+}
+
+UsageOf<Cluster> get_cluster_usage(Call& call, UsageOf<Cluster> request) {
+    const auto cluster = only(chosen_clusters(call.db(), Strings{text(request.record.name)}));
+    request.record.usage = cluster_usage(call.db(), cluster, request.start, request.end);
+    return request;
+}
+
+}  // namespace tally::daemon
