@@ -12,6 +12,7 @@ add_subdirectory(protocol)
 add_subdirectory(storage)
 add_subdirectory(rollup)
 add_subdirectory(daemon)
+add_subdirectory(cli)
 
 if(TALLY_TESTS)
     enable_testing()

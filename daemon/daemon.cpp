@@ -35,9 +35,11 @@ bool await_database(Services& services, std::vector<storage::StoredController>& 
 void serve(Services& services, const std::vector<storage::StoredController>& controllers, const std::stop_token& stop) {
     Server server(services);
     log::info("tallydbd {} started", TALLY_VERSION);
+    services.rollups.start();
     recall_controllers(services, controllers, stop);
     while (os::pause(stop, 1h)) continue;
     server.stop();
+    services.rollups.stop();
     services.writers.close();
     services.pool.close();
 }

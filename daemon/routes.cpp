@@ -5,6 +5,7 @@
 #include "daemon/handlers/entity_reads.hpp"
 #include "daemon/handlers/intake.hpp"
 #include "daemon/handlers/registration.hpp"
+#include "daemon/handlers/rollup.hpp"
 #include "daemon/handlers/status.hpp"
 #include "daemon/route.hpp"
 
@@ -91,6 +92,9 @@ std::span<const Route> routes() {
         route(Type::get_cluster_usage,     Rank::user,          Lane::query,      get_cluster_usage, Type::got_cluster_usage),
 
         // Usage and archives
+        route(Type::roll_usage,            Rank::operator_,     Lane::background, roll_usage),
+        route(Type::archive_dump,          Rank::administrator, Lane::background, dump_archive),
+        route(Type::archive_load,          Rank::administrator, Lane::change,     load_archive),
     };
     // clang-format on
     return table;

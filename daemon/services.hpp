@@ -4,6 +4,7 @@
 #include "daemon/limits.hpp"
 #include "daemon/open_change.hpp"
 #include "daemon/reply.hpp"
+#include "daemon/rollups.hpp"
 #include "daemon/setup.hpp"
 #include "daemon/statistics.hpp"
 
@@ -20,6 +21,7 @@ struct Services {
     WriterGate writers{limits::writer_wait, limits::writer_silence};
     ReplySpace reply_space;
     Statistics statistics;
+    Rollups rollups{setup, pool.login(), statistics};
 
     /// The ids of the QOS in `DefaultQOS`, which a new cluster gets. Set before the first client is served.
     std::vector<u32> default_qos;

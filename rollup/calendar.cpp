@@ -1,8 +1,9 @@
 #include "rollup/calendar.hpp"
 
-#include <array>
 #include <chrono>
 #include <ctime>
+
+#include "storage/os/local_time.hpp"
 
 namespace tally::rollup {
 namespace {
@@ -73,11 +74,7 @@ Time next(Period period, Time time) {
 
 Time ceil(Period period, Time time) { return floor(period, time) == time ? time : next(period, time); }
 
-std::string format_time(Time time) {
-    const std::tm parts = local_parts(time);
-    std::array<char, 64> text{};
-    return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%S", &parts)};
-}
+std::string format_time(Time time) { return os::local_time_text(time); }
 
 Period period_of(Retention retention) {
     using enum Retention::Unit;

@@ -208,7 +208,7 @@ private:
         cluster.add(&Amounts::down, outage.tres, part.seconds() - planned_seconds);
 
         // Slurm lets one node's outage stand for the whole cluster while the controller is away.
-        if (cluster.controller_away.empty() || elsewhere == 0) return;
+        if (cluster.controller_away.empty()) return;
         TresCounts whole_cluster;
         for (const auto& [id, totals] : cluster.tres) whole_cluster.push_back({id, totals.amounts.count});
         for (Pool& away : cluster.controller_away) away.take(part, exact_ ? outage.tres : whole_cluster);

@@ -69,7 +69,7 @@ Plan make_plan(Connection& db, const ClusterName& cluster, const Settings& setti
     if (request.on_purged != OnPurged::overwrite) plan.horizon = find_horizon(db, cluster, settings.purge, now);
     check_horizon(cluster, request, plan);
     check_zone(db, cluster, request, plan.spans[day] | plan.spans[month]);
-    add_gaps(db, cluster, plan);
+    if (request.fill_gaps) add_gaps(db, cluster, plan);
     return plan;
 }
 

@@ -15,6 +15,8 @@ struct Request {
     /// Where it ends, but never later than now. Without it, the run also moves the marks forward.
     std::optional<Time> end;
     OnPurged on_purged = OnPurged::refuse;
+    /// Before a day or month is summed, compute those of its hours that have no usage yet.
+    bool fill_gaps = true;
     /// Also sum a day or month that `end` cuts through and that has no rows, if the marks have passed it.
     bool complete_parents = false;
     /// Go ahead although the stored days begin at another time of day, and replace them.

@@ -1,9 +1,10 @@
 #include "rollup/purge.hpp"
 
 #include "rollup/coverage.hpp"
-#include "rollup/files.hpp"
 #include "storage/archive/expired.hpp"
 #include "storage/log.hpp"
+#include "storage/os/descriptor.hpp"
+#include "storage/os/subprocess.hpp"
 #include "storage/usage/progress.hpp"
 
 namespace tally::rollup {
@@ -14,6 +15,7 @@ using storage::ClusterName;
 
 /// Intake may need a row or a page that a delete has locked, so each holds few.
 constexpr std::size_t rows_per_delete = 500;
+constexpr std::chrono::hours script_time_max{24};
 
 struct Kind {
     std::string_view table;
@@ -67,7 +69,7 @@ void write_archive(const ClusterName& cluster, const Task& task, const archive::
     const std::string name = fmt::format("{}_{}_table_archive_{}_{}", cluster.str(), task.layout.table,
                                          format_time(floor(period_of(task.retention), batch.earliest_begin)),
                                          format_time(task.result.before - 1));
-    const std::string path = write_new_file(folder, name, batch.file);
+    const std::string path = os::write_new_file(folder + '/' + name, batch.file);
     log::verbose("archived {} rows of {} in {}", batch.keys.size(), task.result.table, path);
 }
 
@@ -102,7 +104,7 @@ void run_archive_script(Session& session, const ClusterName& cluster, const Purg
         environment.push_back(fmt::format("SLURM_ARCHIVE_{}={:d}", kind.flag_variable, retention.archive));
         environment.push_back(fmt::format("SLURM_ARCHIVE_{}={}", kind.time_variable, purge_cutoff(retention, now) - 1));
     }
-    run_script(policy.archive_script, environment, [&] { session.pause(std::chrono::milliseconds(20)); });
+    os::run({{policy.archive_script}, environment, script_time_max}, session.stop_token());
 }
 
 }  // namespace

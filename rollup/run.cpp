@@ -73,12 +73,12 @@ public:
             for (Span rest = chunked & months[at]; !rest.empty();) {
                 const Periods days(day, rest);
                 const Span chunk = rest & Span{0, days[std::min(chunk_days_, days.size()) - 1].end};
-                session_.persist(describe(chunk), [&] { roll_chunk(chunk, months[at]); });
+                perform(hour, chunk, [&] { roll_chunk(chunk, months[at]); });
                 rest.start = chunk.end;
                 if (observer_.progress) observer_.progress(chunked, chunk.end);
             }
             if (!plan_.spans[month].contains(months[at].start)) continue;
-            session_.persist(describe(months[at]), [&] { sum_month(months[at]); });
+            perform(month, months[at], [&] { sum_month(months[at]); });
         }
         report_.spans = plan_.spans;
         if (plan_.horizon.cluster > plan_.spans[hour].start && !plan_.spans[hour].empty()) {
@@ -91,6 +91,12 @@ private:
     std::string describe(Span span) const {
         return fmt::format("rollup of cluster {} from {} to {}", cluster_.str(), format_time(span.start),
                            format_time(span.end));
+    }
+
+    void perform(Period level, Span span, const std::function<void()>& step) {
+        const auto began = std::chrono::steady_clock::now();
+        session_.persist(describe(span), step);
+        report_.took[level] += std::chrono::ceil<std::chrono::microseconds>(std::chrono::steady_clock::now() - began);
     }
 
     usage::Table& table(Subject subject, Period period) {

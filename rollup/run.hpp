@@ -13,7 +13,8 @@ struct Observer {
 };
 
 struct Report {
-    usage::ByPeriod<Span> spans;  ///< The periods that were rolled.
+    usage::ByPeriod<Span> spans;                        ///< The periods that were rolled.
+    usage::ByPeriod<std::chrono::microseconds> took{};  ///< Days are summed along with their hours, and count as those.
     u64 added = 0;
     u64 changed = 0;
     u64 removed = 0;

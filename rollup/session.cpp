@@ -1,8 +1,7 @@
 #include "rollup/session.hpp"
 
-#include <condition_variable>
-
 #include "storage/log.hpp"
+#include "storage/os/pause.hpp"
 #include "storage/usage/progress.hpp"
 
 namespace tally::rollup {
@@ -59,10 +58,7 @@ void Session::exclusively(const storage::ClusterName& cluster, const std::functi
 }
 
 void Session::pause(std::chrono::milliseconds length) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, stop_, length, [] { return false; });
-    if (stop_.stop_requested()) throw protocol::Error(protocol::Code::error, "the daemon is stopping");
+    if (!os::pause(stop_, length)) throw protocol::Error(protocol::Code::error, "the daemon is stopping");
 }
 
 }  // namespace tally::rollup

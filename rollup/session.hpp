@@ -14,6 +14,7 @@ public:
     explicit Session(const storage::Login& login, std::stop_token stop = {});
 
     storage::Connection& db() { return db_; }
+    const std::stop_token& stop_token() const { return stop_; }
 
     /// Runs `work`. After a lock wait timeout, a deadlock or a snapshot conflict it logs, waits and runs it again.
     void persist(std::string_view what, const std::function<void()>& work);
@@ -24,10 +25,10 @@ public:
     /// Runs `work` while no other process rolls up, purges or loads this cluster.
     void exclusively(const storage::ClusterName& cluster, const std::function<void()>& work);
 
+private:
     /// Throws if the session was stopped meanwhile.
     void pause(std::chrono::milliseconds length);
 
-private:
     storage::Connection db_;
     std::stop_token stop_;
     std::stop_callback<std::function<void()>> cancel_;

@@ -81,6 +81,17 @@ State& state() {
 }
 
 void emit(Level level, spdlog::level::level_enum severity, std::string line, std::string_view text) {
+    line += printable(text);
+    const std::scoped_lock lock(state().mutex);
+    for (const Destination& to : state().destinations) {
+        if (level <= to.level) to.logger->log(severity, spdlog::string_view_t(line));
+    }
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+    std::string line;
     for (std::size_t at = 0; at < text.size(); ++at) {
         const auto byte = static_cast<unsigned char>(text[at]);
         const bool c1_control = at > 0 && text[at - 1] == '\xc2' && byte >= 0x80 && byte < 0xa0;
@@ -91,13 +102,8 @@ void emit(Level level, spdlog::level::level_enum severity, std::string line, std
             line += text[at];
         }
     }
-    const std::scoped_lock lock(state().mutex);
-    for (const Destination& to : state().destinations) {
-        if (level <= to.level) to.logger->log(severity, spdlog::string_view_t(line));
-    }
+    return line;
 }
-
-}  // namespace
 
 void configure(const Options& options) {
     const std::scoped_lock lock(state().mutex);

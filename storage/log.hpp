@@ -27,7 +27,10 @@ void configure(const Options& options);
 
 bool enabled(Level level);
 
-/// Writes one line. Control characters are escaped, so that a user's text cannot forge a line or drive a terminal.
+/// With control characters escaped, so that a user's text cannot forge a line or drive a terminal.
+std::string printable(std::string_view text);
+
+/// Writes one line, made printable.
 void write(Level level, std::string_view text);
 void write_warning(std::string_view text);
 

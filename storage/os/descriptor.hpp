@@ -40,4 +40,7 @@ std::string read_file(const std::string& path);
 /// Gives `path` these contents, for its owner alone, durably and in one step. Throws std::system_error.
 void replace_file(const std::string& path, std::string_view contents);
 
+/// As replace_file, but if `path` is taken it adds `.2`, `.3` and so on. Returns the path that it used.
+std::string write_new_file(const std::string& path, std::string_view contents);
+
 }  // namespace tally::os

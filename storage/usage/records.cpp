@@ -5,15 +5,14 @@
 #include <unordered_map>
 
 #include "protocol/hostlist.hpp"
+#include "protocol/node_state.hpp"
 #include "storage/log.hpp"
 
 namespace tally::storage::usage {
 namespace {
 
-constexpr u32 node_state_base = 0xf;
-constexpr u32 node_state_future = 6;
-constexpr u32 node_powered_down = 0x1000;
-constexpr u32 node_in_maintenance = 0x8000;
+namespace node_state = protocol::node_state;
+
 constexpr u64 reservation_maintenance = 0x1;
 constexpr u64 reservation_ignores_jobs = 0x40;
 
@@ -170,7 +169,8 @@ std::vector<Reservation> read_reservations(Connection& db, const ClusterName& cl
 Event::Kind event_kind(std::string_view node, u32 state) {
     using enum Event::Kind;
     if (node.empty()) return state ? controller_away : registration;
-    return (state & node_state_base) == node_state_future || state & node_powered_down ? node_planned_down : node_down;
+    return (state & node_state::base) == node_state::future || state & node_state::powered_down ? node_planned_down
+                                                                                                : node_down;
 }
 
 std::map<u32, std::string> names_by_id(Rows rows) {
@@ -190,7 +190,7 @@ std::vector<Event> read_events(Connection& db, const ClusterName& cluster, Span 
     std::vector<Event> events;
     for (Rows rows = db.stream(Sql("select node_name, state, time_start, time_end, tres from ? where not state & ?"
                                    " and time_start < ? and (time_end > ? or time_end = 0) order by time_start",
-                                   cluster.table("event"), node_in_maintenance, span.end, span.start));
+                                   cluster.table("event"), node_state::maintenance, span.end, span.start));
          rows.next();) {
         events.push_back({event_kind(rows.view(0), rows.get<u16>(1)),
                           {time_at(rows, 2), end_at(rows, 3)},

@@ -92,8 +92,8 @@ UsageRows Table::read(Connection& db, Span span) {
     UsageRows found;
     for (const Sql& batch : batches) {
         for (Rows rows = db.stream(Sql("select ? from ? force index (primary)"
-                                       " where (?) and time_start >= ? and time_start < ? order by ?, time_start",
-                                       columns, name_, batch, span.start, span.end, shape.key));
+                                       " where (?) and time_start >= ? and time_start < ?",
+                                       columns, name_, batch, span.start, span.end));
              rows.next();) {
             Row& row = found.emplace_back();
             rows.read(row.series.id, row.series.qos, row.series.tres, row.start);
@@ -101,6 +101,8 @@ UsageRows Table::read(Connection& db, Span span) {
             amount_columns(subject_, row.amounts, [&](Literal, u64& amount) { rows.load(at++, amount); });
         }
     }
+    // Not by ORDER BY: with these conditions, MariaDB 10.11 can take id_alt for a constant and leave it out.
+    if (!std::ranges::is_sorted(found, {}, &Row::key)) std::ranges::sort(found, {}, &Row::key);
     return found;
 }
 

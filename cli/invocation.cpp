@@ -1,0 +1,37 @@
+#include "cli/command.hpp"
+#include "daemon/config/values.hpp"
+#include "daemon/database.hpp"
+#include "storage/schema.hpp"
+
+namespace tally::cli {
+
+std::string Invocation::value(std::string_view option, const std::string& otherwise) const {
+    const auto found = options.find(option);
+    return found == options.end() ? otherwise : found->second;
+}
+
+const daemon::Config& Invocation::config() const {
+    if (!loaded_config) loaded_config = daemon::load_config(config_path, overrides);
+    return *loaded_config;
+}
+
+storage::Login Invocation::login() const { return daemon::database_login(config()); }
+
+std::vector<storage::ClusterName> Invocation::clusters(storage::Connection& db) const {
+    if (!storage::stored_schema_version(db)) {
+        throw std::runtime_error(fmt::format("the database {} has no accounting tables", config().storage_loc));
+    }
+    storage::check_schema(db);
+    std::vector<storage::ClusterName> all = storage::live_clusters(db);
+    if (!has(cluster_option.name)) return all;
+    const std::string wanted = value(cluster_option.name);
+    std::string known;
+    for (const storage::ClusterName& cluster : all) {
+        if (daemon::config::same_word(cluster.str(), wanted)) return {cluster};
+        known += (known.empty() ? "" : ", ") + cluster.str();
+    }
+    throw std::runtime_error(
+        fmt::format("there is no cluster \"{}\"; the database has {}", wanted, known.empty() ? "none" : known));
+}
+
+}  // namespace tally::cli

@@ -1,0 +1,3 @@
+#include "cli/command.hpp"
+
+int main(int count, char** words) { return tally::cli::run(count, words); }

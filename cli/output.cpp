@@ -1,0 +1,66 @@
+#include "cli/output.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <nlohmann/json.hpp>
+
+#include "storage/log.hpp"
+
+namespace tally::cli {
+namespace {
+
+constexpr int bar_width = 20;
+constexpr std::string_view clear_line = "\r\x1b[K";
+
+std::string cell_text(const Json& value) {
+    if (value.is_null()) return "-";
+    if (value.is_boolean()) return value.get<bool>() ? "yes" : "no";
+    if (value.is_number_float()) return fmt::format("{:.3f}", value.get<double>());
+    return value.is_string() ? log::printable(value.get<std::string>()) : value.dump();
+}
+
+}  // namespace
+
+void print_json(const Json& result) { fmt::print("{}\n", result.dump(2, ' ', true, Json::error_handler_t::replace)); }
+
+void print_table(const Json& rows) {
+    if (rows.empty()) return;
+    std::vector<std::string> lines(rows.size() + 1);
+    for (const auto& [key, first] : rows.front().items()) {
+        std::vector<std::string> cells{key};
+        for (char& letter : cells.front()) letter = letter == '_' ? ' ' : static_cast<char>(std::toupper(letter));
+        for (const Json& row : rows) cells.push_back(cell_text(row.at(key)));
+        const std::size_t width = std::ranges::max(cells, {}, &std::string::size).size();
+        for (std::size_t at = 0; at < lines.size(); ++at) {
+            lines[at] += first.is_number() ? fmt::format("{:>{}}  ", cells[at], width)
+                                           : fmt::format("{:<{}}  ", cells[at], width);
+        }
+    }
+    for (const std::string& line : lines) fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
+}
+
+void complain(std::string_view text) { fmt::print(stderr, "tallyctl: {}\n", log::printable(text)); }
+
+std::string format_duration(std::chrono::seconds length) {
+    const auto seconds = length.count();
+    if (seconds >= 86'400) return fmt::format("{}d {}h", seconds / 86'400, seconds / 3'600 % 24);
+    if (seconds >= 3'600) return fmt::format("{}h {:02}m", seconds / 3'600, seconds / 60 % 60);
+    return seconds >= 60 ? fmt::format("{}m {:02}s", seconds / 60, seconds % 60) : fmt::format("{}s", seconds);
+}
+
+Progress::~Progress() {
+    if (drawn_) fmt::print(stderr, "{}", clear_line);
+}
+
+void Progress::show(double fraction, std::string_view position) {
+    const auto percent = static_cast<int>(fraction * 100);
+    if (!::isatty(STDERR_FILENO)) return fmt::print(stderr, "{}: {}% done, up to {}\n", label_, percent, position);
+    const auto left = (std::chrono::steady_clock::now() - began_) * ((1 - fraction) / std::max(fraction, 1e-6));
+    const std::string bar(static_cast<std::size_t>(fraction * bar_width), '#');
+    fmt::print(stderr, "{}{} [{:.<{}}] {:3}% {}, {} left", clear_line, label_, bar, bar_width, percent, position,
+               format_duration(std::chrono::ceil<std::chrono::seconds>(left)));
+    drawn_ = true;
+}
+
+}  // namespace tally::cli

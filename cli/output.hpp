@@ -1,0 +1,38 @@
+#pragma once
+
+#include <chrono>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+
+/// A command builds its result as JSON, and prints either that or tables made from it.
+namespace tally::cli {
+
+using Json = nlohmann::ordered_json;
+
+void print_json(const Json& result);
+
+/// An array of objects with the same keys, which become the headings. Prints nothing for an empty one.
+void print_table(const Json& rows);
+
+/// To standard error.
+void complain(std::string_view text);
+
+/// Such as `2d 3h` or `4m 05s`.
+std::string format_duration(std::chrono::seconds length);
+
+/// On standard error: a bar with the time left on a terminal, and otherwise a line for each step.
+class Progress {
+public:
+    explicit Progress(std::string label) : label_(std::move(label)) {}
+    Progress(const Progress&) = delete;
+    ~Progress();
+
+    void show(double fraction, std::string_view position);
+
+private:
+    std::string label_;
+    std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+    bool drawn_ = false;
+};
+
+}  // namespace tally::cli

@@ -1,0 +1,119 @@
+#include "daemon/rollups.hpp"
+
+#include "daemon/config/values.hpp"
+#include "rollup/purge.hpp"
+#include "storage/schema.hpp"
+
+namespace tally::daemon {
+namespace {
+
+using rollup::Period;
+using storage::ClusterName;
+
+constexpr Time retry_seconds = 60;
+
+std::vector<ClusterName> named(std::vector<ClusterName> all, const std::vector<std::string>& names) {
+    if (names.empty()) return all;
+    std::vector<ClusterName> chosen;
+    for (const std::string& name : names) {
+        const auto found =
+            std::ranges::find_if(all, [&](const ClusterName& one) { return config::same_word(one.str(), name); });
+        if (found == all.end()) throw protocol::Error(protocol::Code::error, "there is no cluster " + name);
+        chosen.push_back(*found);
+    }
+    return chosen;
+}
+
+void log_report(const ClusterName& cluster, const rollup::Request& request, const rollup::Report& report) {
+    const rollup::Span hours = report.spans[Period::hour];
+    if (hours.empty()) return;
+    if (report.kept_before) {
+        log::warning("cluster {}: usage that rests on records purged before {} is kept as it is", cluster.str(),
+                     rollup::format_time(report.kept_before));
+    }
+    const bool routine = !request.start && hours.seconds() <= 3'600;
+    log::at(routine ? log::Level::verbose : log::Level::info,
+            "cluster {}: rolled up from {} to {}: {} rows added, {} changed, {} removed", cluster.str(),
+            rollup::format_time(hours.start), rollup::format_time(hours.end), report.added, report.changed,
+            report.removed);
+}
+
+}  // namespace
+
+void Rollups::start() {
+    thread_ = std::jthread([this] { run_hourly(); });
+}
+
+void Rollups::wake() {
+    const std::scoped_lock lock(mutex_);
+    woken_ = true;
+    wakeup_.notify_all();
+}
+
+void Rollups::roll(const std::vector<std::string>& clusters, const rollup::Request& request, bool then_purge) {
+    for_each_cluster(clusters, [&](rollup::Session& session, const ClusterName& cluster) {
+        roll_cluster(session, cluster, request, then_purge);
+    });
+}
+
+void Rollups::purge(const std::vector<std::string>& clusters, const rollup::PurgePolicy& policy) {
+    const auto setup = setup_.get();
+    for_each_cluster(clusters, [&](rollup::Session& session, const ClusterName& cluster) {
+        rollup::purge(session, cluster, policy, setup->config.rollup.purge);
+    });
+}
+
+void Rollups::for_each_cluster(const std::vector<std::string>& names, const Work& work) {
+    rollup::Session session(login_, stop_.get_token());
+    std::exception_ptr failure;
+    for (const ClusterName& cluster : named(storage::live_clusters(session.db()), names)) {
+        try {
+            session.exclusively(cluster, [&] { work(session, cluster); });
+        } catch (const std::runtime_error& error) {
+            if (!session.db().usable()) throw;
+            if (failure) log::error("cluster {}: {}", cluster.str(), error.what());
+            if (!failure) failure = std::current_exception();
+        }
+    }
+    if (failure) std::rethrow_exception(failure);
+}
+
+void Rollups::roll_cluster(rollup::Session& session, const ClusterName& cluster, const rollup::Request& request,
+                           bool then_purge) {
+    const auto setup = setup_.get();
+    const rollup::Settings& settings = setup->config.rollup;
+    const rollup::Report report = rollup::roll_up(session, cluster, settings, request);
+    log_report(cluster, request, report);
+    const auto took = [&](Period period) {
+        return report.spans[period].empty() ? std::nullopt : std::optional(report.took[period]);
+    };
+    statistics_.count_cluster_rollup(cluster.str(), took(Period::hour), took(Period::day), took(Period::month));
+
+    for (const Period period : storage::usage::periods) {
+        const rollup::PurgePolicy due = rollup::in_unit(settings.purge, period);
+        if (!then_purge || report.spans[period].empty()) continue;
+        if (rollup::purges_anything(due) || !due.archive_script.empty()) {
+            rollup::purge(session, cluster, due, settings.purge);
+        }
+    }
+}
+
+void Rollups::run_hourly() {
+    const std::stop_token stop = stop_.get_token();
+    while (!stop.stop_requested()) {
+        Time due = rollup::next(Period::hour, rollup::current_time());
+        try {
+            const Stopwatch stopwatch;
+            roll({}, {.on_purged = rollup::OnPurged::keep}, true);
+            statistics_.count_rollup(false, stopwatch.elapsed());
+        } catch (const std::exception& error) {
+            if (!stop.stop_requested()) log::error("rollup: {}; trying again in a minute", error.what());
+            due = rollup::current_time() + retry_seconds;
+        }
+        std::unique_lock lock(mutex_);
+        wakeup_.wait_until(lock, stop, std::chrono::system_clock::from_time_t(due), [&] { return woken_; });
+        woken_ = false;
+    }
+}
+
+}  // namespace tally::daemon

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <condition_variable>
+#include <thread>
+
+#include "daemon/setup.hpp"
+#include "daemon/statistics.hpp"
+#include "rollup/run.hpp"
+
+namespace tally::daemon {
+
+/// Rolls usage up and purges, at the start and after each local hour, and for those who ask.
+/// Each run has a connection of its own, and holds a lock in the database against every other.
+class Rollups {
+public:
+    Rollups(CurrentSetup& setup, storage::Login login, Statistics& statistics)
+        : setup_(setup), login_(std::move(login)), statistics_(statistics) {}
+    ~Rollups() { stop(); }
+
+    /// Begins the automatic runs.
+    void start();
+
+    /// Has an automatic run begin now. It does not wait for it.
+    void wake();
+
+    /// Breaks off all runs, even inside a lock wait. What they have committed stays.
+    void stop() { stop_.request_stop(); }
+
+    /// These run on the caller's thread. They go on to the other clusters after a failure, and throw at the end.
+    /// An empty list of clusters means all.
+    void roll(const std::vector<std::string>& clusters, const rollup::Request& request, bool then_purge);
+    void purge(const std::vector<std::string>& clusters, const rollup::PurgePolicy& policy);
+
+private:
+    using Work = std::function<void(rollup::Session&, const storage::ClusterName&)>;
+
+    void for_each_cluster(const std::vector<std::string>& names, const Work& work);
+    void roll_cluster(rollup::Session& session, const storage::ClusterName& cluster, const rollup::Request& request,
+                      bool then_purge);
+    void run_hourly();
+
+    CurrentSetup& setup_;
+    const storage::Login login_;
+    Statistics& statistics_;
+    std::stop_source stop_;
+    std::mutex mutex_;
+    std::condition_variable_any wakeup_;
+    bool woken_ = false;
+    std::jthread thread_;
+};
+
+}  // namespace tally::daemon

@@ -1,0 +1,169 @@
+#include <future>
+#include <random>
+
+#include "storage/rollup_marks.hpp"
+#include "tests/rollup/site.hpp"
+#include "tests/support/catch.hpp"
+
+using namespace std::chrono_literals;
+using namespace tally;
+using namespace tally::test;
+using rollup::OnPurged;
+using storage::Connection;
+using storage::Transaction;
+
+TEST_CASE_METHOD(Site, "rolling again removes stale rows, refreshes parents, and writes nothing twice") {
+    job(0, 0);
+    roll(0, 21 * day);
+    CHECK(cpu_seconds("assoc_usage_month") == 210 * day);
+
+    db.execute(Sql("update v100_job_table set time_end = ?", t0 + 20 * day + hour));
+    CHECK(roll(20 * day + hour, 20 * day + 3 * hour, {.dry_run = true}).removed == 2 * 6);
+    CHECK(cpu_seconds("assoc_usage_hour") == 210 * day);
+    roll(20 * day + hour, 20 * day + 3 * hour);
+    for (const char* table : {"assoc_usage_hour", "qos_usage_day", "wckey_usage_month", "usage_month"}) {
+        CHECK(cpu_seconds(table) == 210 * day - 20 * hour);
+    }
+    roll(0, 21 * day);
+    const rollup::Report again = roll(0, 21 * day);
+    CHECK(again.added + again.changed + again.removed == 0);
+    CHECK(cpu_seconds("assoc_usage_month") == 200 * day + 10 * hour);
+}
+
+TEST_CASE_METHOD(Site, "a day or month is never summed over hours that were not rolled") {
+    job(0, 2 * day);
+    roll(20 * day + 12 * hour, 21 * day);
+    CHECK(cpu_seconds("assoc_usage_month") == 20 * day);
+}
+
+TEST_CASE_METHOD(Site, "any order of partial runs ends as one run over the final records") {
+    std::mt19937 random(GENERATE(1, 2));
+    const auto moment = [&] { return static_cast<Time>(18 * day + random() % (5 * day)); };
+    db.execute(
+        Sql("insert into v100_resv_table (id_resv, resv_name, assoclist, time_start, time_end, tres)"
+            " values (1, 'r', '11,12', ?, ?, '1=30')",
+            t0 + 18 * day + 77, t0 + 22 * day));
+    for (Time now = 19 * day; now <= 24 * day; now += 20 * hour) {
+        for (int count = 0; count < 3; ++count) {
+            const Time start = moment();
+            job(start, start + static_cast<Time>(random() % day) + 1, 11 + random() % 3, random() % 2);
+            storage::rewind_rollup(db, cluster, t0 + start);
+        }
+        catch_up(now);
+    }
+    const auto unused = [&] { return db.value<double>(Sql("select unused_wall from v100_resv_table")); };
+    const auto unused_before = unused();
+    observer.changes = [](rollup::Subject subject, rollup::Period period, const rollup::Changes& changes) {
+        for (const auto& rows : {changes.written, changes.removed}) {
+            for (const auto* row : rows) {
+                FAIL_CHECK(storage::usage::table_name(subject, period) << " at " << rollup::format_time(row->start));
+            }
+        }
+    };
+    roll(0, 24 * day);
+    CHECK(unused() == unused_before);
+    CHECK(cpu_seconds("assoc_usage_month") > 0);
+}
+
+TEST_CASE_METHOD(Site, "the automatic run moves the marks, and stops short of the future") {
+    job(0, 0);
+    catch_up(day + hour + 5);
+    CHECK(hourly_mark() == day + hour);
+    CHECK(cpu_seconds("assoc_usage_hour") == 250 * hour);
+    CHECK(cpu_seconds("assoc_usage_day") == 10 * day);
+    settings.disabled = true;
+    catch_up(2 * day);
+    CHECK(hourly_mark() == 2 * day);
+    CHECK(cpu_seconds("assoc_usage_hour") == 250 * hour);
+}
+
+TEST_CASE_METHOD(Site, "a lowering made during a run is kept") {
+    observer.progress = [&](rollup::Span, Time reached) {
+        if (reached == t0 + day) storage::rewind_rollup(db, cluster, t0 + 5);
+    };
+    catch_up(3 * day);
+    CHECK(hourly_mark() == 5);
+}
+
+TEST_CASE_METHOD(Site, "a record that commits between the snapshot and the marks is not lost") {
+    catch_up(hour);
+    Transaction intake(db);
+    job(hour + 10, hour + 20);
+    storage::rewind_rollup(db, cluster, t0 + hour + 10);
+    auto running = std::async([&] { catch_up(2 * hour); });
+    CHECK(running.wait_for(300ms) == std::future_status::timeout);
+    intake.commit();
+    running.get();
+    CHECK(hourly_mark() == hour);
+    catch_up(2 * hour);
+    CHECK(cpu_seconds("assoc_usage_hour") == 100);
+}
+
+TEST_CASE_METHOD(Site, "a chunk that meets a lock is redone, and holds up no job record meanwhile") {
+    if (db.query(Sql("show variables like 'innodb_snapshot_isolation'")).next()) {
+        session.db().execute(Sql("set session innodb_snapshot_isolation = ?", GENERATE(0, 1)));
+    }
+    job(0, hour);
+    catch_up(0);
+    Connection rival(login);
+    Transaction in_the_way(rival);
+    rival.execute(Sql("insert into v100_qos_usage_hour_table values (0, 0, 0, 11, 0, 1, ?, 7)", t0));
+    auto running = std::async([&] { catch_up(hour); });
+    CHECK(running.wait_for(2'500ms) == std::future_status::timeout);
+
+    db.limit_lock_waits(1s);
+    storage::transact(db, [&] {
+        job(0, hour, 12);
+        storage::rewind_rollup(db, cluster, t0);
+    });
+    in_the_way.commit();
+    running.get();
+    catch_up(hour);
+    CHECK(cpu_seconds("qos_usage_hour") == 20 * hour);
+}
+
+TEST_CASE_METHOD(Site, "two rollups never interleave, and one that waits can be stopped at once") {
+    std::stop_source stop;
+    rollup::Session other(login, stop.get_token());
+    bool entered = false;
+    session.exclusively(cluster, [&] {
+        auto waiting = std::async([&] { other.exclusively(cluster, [&] { entered = true; }); });
+        CHECK(waiting.wait_for(200ms) == std::future_status::timeout);
+        stop.request_stop();
+        CHECK(waiting.wait_for(500ms) == std::future_status::ready);
+        CHECK_THROWS(waiting.get());
+    });
+    CHECK_FALSE(entered);
+}
+
+TEST_CASE_METHOD(Site, "usage whose jobs something else has purged is recognised and kept") {
+    job(0, hour);
+    job(0, 3 * day, 12);
+    roll(0, 3 * day);
+    db.execute(Sql("delete from v100_job_table where id_job = 1"));
+    CHECK_THROWS_WITH(roll(0, 3 * day), Containing("before 2025-06-10T01:00:00 were purged"));
+    CHECK(roll(0, 3 * day, {.on_purged = OnPurged::keep}).kept_before == t0 + hour);
+    CHECK(cpu_seconds("assoc_usage_day") == 30 * day + 10 * hour);
+    roll(0, 3 * day, {.on_purged = OnPurged::overwrite});
+    CHECK(cpu_seconds("assoc_usage_day") == 30 * day);
+}
+
+TEST_CASE_METHOD(Site, "where Slurm may have purged events, late jobs still reach their associations") {
+    catch_up(day);
+    settings.purge.events = {rollup::Retention::Unit::hours, 1};
+    job(0, hour);
+    storage::rewind_rollup(db, cluster, t0);
+    catch_up(day);
+    CHECK(cpu_seconds("assoc_usage_day") == 10 * hour);
+    CHECK(cpu_seconds("usage_day") == 0);
+}
+
+TEST_CASE_METHOD(Site, "days of another time zone are replaced only on request") {
+    job(12 * hour, 13 * hour);
+    roll(0, 2 * day);
+    zone.set("Europe/Berlin");
+    CHECK_THROWS_WITH(roll(0, 2 * day), Containing("another time zone"));
+    roll(0, 2 * day, {.change_zone = true});
+    CHECK(cpu_seconds("assoc_usage_day") == 10 * hour);
+    CHECK(number(Sql("select max(time_start) from v100_assoc_usage_day_table")) == t0 - 2 * hour);
+}
