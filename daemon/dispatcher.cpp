@@ -16,9 +16,8 @@ constexpr std::size_t controllers_at_once = 256;
 
 void check_rank(Call& call, const Route& route) {
     if (route.least_rank == Rank::user || call.caller().is(route.least_rank)) return;
-    const std::string usual = route.least_rank == Rank::slurm_user
-                                  ? name(route.type) + " message from invalid uid"
-                                  : "Your user doesn't have privilege to perform this action";
+    const std::string usual =
+        route.least_rank == Rank::slurm_user ? name(route.type) + " message from invalid uid" : usual_refusal;
     throw Error(Code::access_denied, route.refusal.value_or(usual));
 }
 

@@ -3,6 +3,7 @@
 #include "daemon/handlers/connection.hpp"
 #include "daemon/handlers/entity_changes.hpp"
 #include "daemon/handlers/entity_reads.hpp"
+#include "daemon/handlers/history.hpp"
 #include "daemon/handlers/intake.hpp"
 #include "daemon/handlers/registration.hpp"
 #include "daemon/handlers/rollup.hpp"
@@ -46,6 +47,12 @@ std::span<const Route> routes() {
         Route{Type::remove_resv,           Rank::slurm_user,    Lane::intake,     take_record},
 
         // Jobs, events and reservations
+        route(Type::get_jobs_cond,         Rank::user,          Lane::query,      get_jobs),
+        route(Type::modify_job,            Rank::user,          Lane::background, modify_jobs),
+        route(Type::fix_runaway_job,       Rank::operator_,     Lane::change,     fix_runaway_jobs).refusing_with(runaway_refusal),
+        route(Type::get_events,            Rank::user,          Lane::query,      get_events, Type::got_events),
+        route(Type::get_instances,         Rank::user,          Lane::query,      get_instances, Type::got_instances),
+        route(Type::get_resvs,             Rank::user,          Lane::query,      get_reservations, Type::got_resvs),
 
         // Accounts, users, associations and the other entities
         route(Type::get_accounts,          Rank::user,          Lane::query,      get_accounts, Type::got_accounts),

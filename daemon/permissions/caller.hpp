@@ -13,6 +13,10 @@ enum class Rank {
     slurm_user,     ///< Root and SlurmUser.
 };
 
+/// Slurm's words for a rank that is too low.
+inline constexpr const char* usual_refusal = "Your user doesn't have privilege to perform this action";
+inline constexpr const char* runaway_refusal = "You must have an AdminLevel>=Operator to fix runaway jobs";
+
 /// Who is asking.
 struct Caller {
     u32 uid = no_val;

@@ -22,6 +22,8 @@ Time local_midnight(Time time, int days) {
     return std::mktime(&parts);
 }
 
+int local_day_of_month(Time time) { return broken_down(time).tm_mday; }
+
 std::string local_time_text(Time time) {
     const std::tm parts = broken_down(time);
     std::array<char, 32> text;

@@ -7,6 +7,8 @@ namespace tally::os {
 /// The start of the local day that holds `time`, or of the one `days` later.
 Time local_midnight(Time time, int days = 0);
 
+int local_day_of_month(Time time);
+
 /// As Slurm prints a time: 2026-03-01T12:00:00.
 std::string local_time_text(Time time);
 

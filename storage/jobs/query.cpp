@@ -1,0 +1,292 @@
+#include "storage/jobs/query.hpp"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "storage/admin/edit.hpp"
+#include "storage/db/columns.hpp"
+#include "storage/db/pages.hpp"
+#include "storage/jobs/selection.hpp"
+#include "storage/jobs/times.hpp"
+#include "storage/task_stats.hpp"
+
+namespace tally::storage::jobs {
+namespace {
+
+using namespace protocol;
+namespace flag = job_query_flag;
+
+constexpr auto job_columns = [](auto& column, Is<Job> auto& job) {
+    column("job_db_inx", job.db_index);
+    column("coalesce(nullif(a.acct, ''), nullif(account, ''))", job.account);
+    column("a.lineage", job.lineage);
+    column("a.user", job.user);
+    column("admin_comment", job.admin_comment);
+    column("array_max_tasks", job.array_max_tasks);
+    column("nullif(array_task_str, '')", job.array_task_str);
+    column("constraints", job.constraints);
+    column("container", job.container);
+    column("cpus_req", job.req_cpus);
+    column("derived_ec", job.derived_exit_code);
+    column("derived_es", job.comment);
+    column("exclusive", job.exclusive);
+    column("exit_code", job.exit_code);
+    column("extra", job.extra);
+    column("failed_node", job.failed_node);
+    column("j.flags", job.flags);
+    column("het_job_id", job.het_job_id);
+    column("het_job_offset", job.het_job_offset);
+    column("id_array_job", job.array_job_id);
+    column("id_array_task", job.array_task_id);
+    column("j.id_assoc", job.assoc_id);
+    column("id_block", job.block_id);
+    column("id_group", job.gid);
+    column("id_job", job.job_id);
+    column("id_qos", job.qos_id);
+    column("id_resv", job.resv_id);
+    column("id_user", job.uid);
+    column("id_wckey", job.wckey_id);
+    column("job_name", job.name);
+    column("ifnull(kill_requid, 4294967295)", job.kill_uid);
+    column("licenses", job.licenses);
+    column("mcs_label", job.mcs_label);
+    column("mem_req", job.req_mem);
+    column("nodelist", job.nodes);
+    column("nodes_alloc", job.alloc_nodes);
+    column("oversubscribe", job.oversubscribe);
+    column("j.`partition`", job.partition);
+    column("j.priority", job.priority);
+    column("qos_req", job.qos_req);
+    column("restart_cnt", job.restart_count);
+    column("nullif(resv_req, '')", job.resv_req);
+    column("segment_size", job.segment_size);
+    column("sluid", job.sluid);
+    column("state", job.state);
+    column("state_reason_prev", job.state_reason_prev);
+    column("std_err", job.std_err);
+    column("std_in", job.std_in);
+    column("std_out", job.std_out);
+    column("submit_line", job.submit_line);
+    column("system_comment", job.system_comment);
+    column("time_eligible", job.eligible);
+    column("time_end", job.end);
+    column("time_start", job.start);
+    column("time_submit", job.submit);
+    column("time_suspended", job.suspended);
+    column("timelimit", job.time_limit);
+    column("tres_alloc", job.tres_alloc);
+    column("tres_req", job.tres_req);
+    column("wckey", job.wckey);
+    column("work_dir", job.work_dir);
+};
+
+constexpr auto step_columns = [](auto& column, Is<Step> auto& step) {
+    column("act_cpufreq", step.stats.act_cpufreq);
+    column("consumed_energy", step.stats.consumed_energy);
+    column("container", step.container);
+    column("cwd", step.cwd);
+    column("exit_code", step.exit_code);
+    column("id_step", step.id.step_id);
+    column("ifnull(kill_requid, 4294967295)", step.kill_uid);
+    column("nodelist", step.nodes);
+    column("nodes_alloc", step.node_count);
+    column("req_cpufreq", step.req_cpufreq_max);
+    column("req_cpufreq_gov", step.req_cpufreq_gov);
+    column("req_cpufreq_min", step.req_cpufreq_min);
+    column("state", step.state);
+    column("std_err", step.std_err);
+    column("std_in", step.std_in);
+    column("std_out", step.std_out);
+    column("step_het_comp", step.id.het_component);
+    column("step_name", step.name);
+    column("submit_line", step.submit_line);
+    column("sys_sec", step.sys_cpu_sec);
+    column("sys_usec", step.sys_cpu_usec);
+    column("task_cnt", step.task_count);
+    column("task_dist", step.task_dist);
+    column("time_end", step.end);
+    column("time_start", step.start);
+    column("time_suspended", step.suspended);
+    column("timelimit", step.time_limit);
+    column("tres_alloc", step.tres_alloc);
+    column("user_sec", step.user_cpu_sec);
+    column("user_usec", step.user_cpu_usec);
+    task_stats_columns(column, step.stats.in, step.stats.out);
+};
+
+bool names_job(const JobSelector& selector, const Job& job) {
+    if (selector.id.sluid) return selector.id.sluid == job.db_index || selector.id.sluid == job.sluid;
+    const u32 id = selector.id.job_id;
+    return (id == job.job_id || id == job.het_job_id || id == job.array_job_id) &&
+           (selector.array_task_id == no_val || selector.array_task_id == job.array_task_id) &&
+           (selector.het_job_offset == no_val || selector.het_job_offset == job.het_job_offset);
+}
+
+/// Reads whole jobs, a page at a time: one query for the jobs and one for their steps.
+class PageReader {
+public:
+    PageReader(Connection& db, const ClusterName& cluster, const JobQuery& query, const NodeFilter* nodes, Time now)
+        : db_(db),
+          cluster_(cluster),
+          query_(query),
+          nodes_(nodes),
+          window_{query.usage_start, query.usage_end, now, !(query.flags & flag::no_truncate)} {
+        if (window_.truncate && (!window_.end || window_.end > now)) window_.end = now;
+        const bool only_pending = query.states == List<std::string>({std::to_string(job_state::pending)});
+        with_steps_ = !only_pending && !(query.flags & (flag::no_steps | flag::runaway));
+        names_steps_ =
+            std::ranges::any_of(items(query.jobs), [](const JobSelector& job) { return job.id.step_id != no_val; });
+    }
+
+    void read(std::span<const u64> page, const std::function<void(const Job&)>& visit) {
+        indexes_ = in_list(page);
+        if (entries_.size() < page.size()) entries_.resize(page.size());
+        by_index_.clear();
+        for (std::size_t at = 0; at < page.size(); ++at) {
+            entries_[at].found = false;
+            by_index_[page[at]] = &entries_[at];
+        }
+        read_jobs();
+        const std::span<Entry> entries = std::span(entries_).first(page.size());
+        std::map<u64, std::vector<Pause>> pauses = read_pauses(entries);
+        for (Entry& entry : entries) {
+            if (entry.found)
+                settle_times(entry.job, window_, pauses.empty() ? std::span<Pause>() : pauses[entry.job.db_index]);
+        }
+        if (with_steps_) read_steps();
+        for (Entry& entry : entries) {
+            entry.job.steps.resize(std::exchange(entry.step_count, 0));
+            if (entry.found) visit(entry.job);
+        }
+    }
+
+private:
+    /// Kept from page to page, so that its strings need not be allocated again.
+    struct Entry {
+        Job job;
+        bool found = false;
+        bool ended = false;
+        Time stored_start = 0;
+        std::size_t step_count = 0;
+        std::vector<u32> steps_wanted;  ///< Empty for all.
+    };
+
+    Sql shared_text(u32 wanted, Literal column, std::string_view table, Literal index) const {
+        return query_.flags & wanted ? Sql("(select ? from ? where hash_inx = ?)", column, cluster_.table(table), index)
+                                     : Sql("''");
+    }
+
+    /// A job that has started belongs to the row of its start; one that waits, to any that is not over.
+    Sql reservation_name() const {
+        return Sql(
+            "if(id_resv = 0, null, (select nullif(resv_name, '') from ? r where r.id_resv = j.id_resv"
+            " and (j.time_start = 0 or r.time_start <= j.time_start)"
+            " and (r.time_end = 0 or r.time_end >= if(j.time_start, j.time_start, j.time_submit))"
+            " order by r.time_start desc limit 1))",
+            cluster_.table("resv"));
+    }
+
+    void read_jobs() {
+        Rows rows =
+            db_.stream(Sql("select ?, ?, ?, ? from ? j force index (primary) left join ? a on a.id_assoc = j.id_assoc"
+                           " where job_db_inx in (?)",
+                           column_names<Job>(job_columns), reservation_name(),
+                           shared_text(flag::script, "batch_script", "job_script", "script_hash_inx"),
+                           shared_text(flag::env, "env_vars", "job_env", "env_hash_inx"), cluster_.table("job"),
+                           cluster_.table("assoc"), indexes_));
+        while (rows.next()) {
+            Entry& entry = *by_index_.at(rows.get<u64>(0));
+            Job& job = entry.job;
+            std::size_t next = read_record(rows, job_columns, job);
+            for (Text* text : {&job.resv_name, &job.script, &job.env}) rows.load(next++, *text);
+            entry.found = true;
+            entry.ended = job.end != 0;
+            entry.stored_start = job.start;
+            complete(job);
+            choose_steps(entry);
+        }
+    }
+
+    void complete(Job& job) const {
+        job.cluster = cluster_.str();
+        if (!job.array_job_id && !job.array_task_id) job.array_task_id = no_val;
+        if (!job.het_job_id && !job.het_job_offset) job.het_job_offset = no_val;
+        if (!job.mcs_label) job.mcs_label = "";
+        if (!job.nodes || *job.nodes == "(null)") job.nodes = "(unknown)";
+    }
+
+    /// With `--jobs=7.0` the client shows the step without its job.
+    void choose_steps(Entry& entry) const {
+        entry.steps_wanted.clear();
+        entry.job.show_full = 1;
+        if (!names_steps_ || !with_steps_) return;
+        for (const JobSelector& selector : *query_.jobs) {
+            if (!names_job(selector, entry.job)) continue;
+            entry.job.show_full = selector.id.step_id == no_val;
+            if (entry.job.show_full) return;
+            entry.steps_wanted.push_back(selector.id.step_id);
+        }
+    }
+
+    std::map<u64, std::vector<Pause>> read_pauses(std::span<const Entry> entries) {
+        std::map<u64, std::vector<Pause>> pauses;
+        if (!window_.truncate || std::ranges::none_of(entries, [](const Entry& entry) { return entry.job.suspended; }))
+            return pauses;
+        Rows rows = db_.stream(Sql("select job_db_inx, time_start, time_end from ? where job_db_inx in (?)",
+                                   cluster_.table("suspend"), indexes_));
+        while (rows.next()) pauses[rows.get<u64>(0)].push_back({rows.get<Time>(1), rows.get<Time>(2)});
+        return pauses;
+    }
+
+    void read_steps() {
+        Rows rows = db_.stream(
+            Sql("select job_db_inx, ? ? from ? force index (primary) where job_db_inx in (?)"
+                " and time_start <= ? and (time_end = 0 or time_end >= ?) order by job_db_inx, id_step, step_het_comp",
+                column_names<Step>(step_columns), nodes_ ? Sql(", node_inx") : Sql(), cluster_.table("step"), indexes_,
+                window_.end, window_.start));
+        while (rows.next()) {
+            Entry& entry = *by_index_.at(rows.get<u64>(0));
+            std::vector<Step>& steps = entry.job.steps;
+            if (steps.size() == entry.step_count) steps.emplace_back();
+            Step& step = steps[entry.step_count];
+            const std::size_t next = read_record(rows, step_columns, step, 1);
+            if (nodes_ && !nodes_->matches(rows.view(next), entry.stored_start)) continue;
+            if (!entry.steps_wanted.empty() && std::ranges::count(entry.steps_wanted, step.id.step_id) == 0) continue;
+            step.id.job_id = entry.job.job_id;
+            step.total_cpu_sec = step.user_cpu_sec + step.sys_cpu_sec;
+            step.total_cpu_usec = step.user_cpu_usec + step.sys_cpu_usec;
+            settle_times(step, entry.job, entry.ended, window_);
+            ++entry.step_count;
+        }
+    }
+
+    Connection& db_;
+    const ClusterName& cluster_;
+    const JobQuery& query_;
+    const NodeFilter* nodes_;
+    Window window_;
+    bool with_steps_;
+    bool names_steps_;
+    std::vector<u64> indexes_;
+    std::vector<Entry> entries_;
+    std::unordered_map<u64, Entry*> by_index_;
+};
+
+}  // namespace
+
+void for_each_job(Connection& db, JobQuery query, const std::optional<Viewer>& viewer, Time now,
+                  const std::function<void(const Job&)>& visit) {
+    apply_default_window(query, now);
+    for (const ClusterName& cluster : admin::chosen_clusters(db, query.clusters)) {
+        std::optional<NodeFilter> filter;
+        if (query.used_nodes)
+            filter.emplace(db, cluster, *query.used_nodes, query.usage_start, query.usage_end ? query.usage_end : now);
+        const NodeFilter* nodes = filter ? &*filter : nullptr;
+        PageReader reader(db, cluster, query, nodes, now);
+        for_each_page(select_jobs(db, cluster, query, viewer, nodes),
+                      [&](std::span<const u64> page) { reader.read(page, visit); });
+    }
+}
+
+}  // namespace tally::storage::jobs

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "storage/jobs/query.hpp"
+#include "storage/node_filter.hpp"
+
+/// Which rows of the job table a query means.
+namespace tally::storage::jobs {
+
+/// Fills in the start and end that the query leaves out, as the manual of sacct describes.
+void apply_default_window(protocol::JobQuery& query, Time now);
+
+/// Their indexes, in order of job id and submit time.
+std::vector<u64> select_jobs(Connection& db, const ClusterName& cluster, const protocol::JobQuery& query,
+                             const std::optional<Viewer>& viewer, const NodeFilter* nodes);
+
+}  // namespace tally::storage::jobs
