@@ -1,6 +1,6 @@
 #include "daemon/permissions/history.hpp"
 
-#include "storage/admin/coordinators.hpp"
+#include "daemon/permissions/entities.hpp"
 
 namespace tally::daemon {
 namespace {
@@ -17,7 +17,8 @@ std::optional<storage::jobs::Viewer> job_viewer(Call& call, u32 query_flags) {
     const bool is_private =
         call.config().hides(Private::jobs) || (query_flags & (job_query_flag::script | job_query_flag::env));
     if (!is_private || call.caller().is(Rank::operator_)) return std::nullopt;
-    return storage::jobs::Viewer{call.caller().user, {}};  // COORDINATED
+    const std::set<std::string> accounts = EntityRights(call).coordinated_accounts();
+    return storage::jobs::Viewer{call.caller().user, {accounts.begin(), accounts.end()}};
 }
 
 void check_job_query(Call& call, const JobQuery& query, Time now) {
