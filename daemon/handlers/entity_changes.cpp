@@ -65,9 +65,8 @@ Names list_edit(Call& call, auto store, const auto&... request) {
 ReturnCode add_accounts_by_pattern(Call& call, const AddAccounts& request) {
     const EntityRights rights(call);
     rights.check_may_add();
-    return {edit_tree<std::string>(call, [&](Edit& edit) {
-        return admin::add_accounts(edit, request, [&] { rights.check_place(request.query); });
-    })};
+    return {edit_tree<std::string>(
+        call, [&](Edit& edit) { return admin::add_accounts(edit, request, [&] { rights.check_place(request); }); })};
 }
 
 void add_accounts(Call& call, const ListOf<Account>& request) {
@@ -85,8 +84,10 @@ Names remove_accounts(Call& call, const AccountQuery& query) {
 }
 
 ReturnCode add_users_by_pattern(Call& call, const AddUsers& request) {
-    EntityRights(call).check(request);
-    return {edit_tree<std::string>(call, [&](Edit& edit) { return admin::add_users(edit, request); })};
+    const EntityRights rights(call);
+    rights.check(request);
+    return {edit_tree<std::string>(
+        call, [&](Edit& edit) { return admin::add_users(edit, request, [&] { rights.check_place(request); }); })};
 }
 
 void add_users(Call& call, const ListOf<User>& request) {
@@ -126,7 +127,9 @@ Names modify_associations(Call& call, const Modify<AssociationQuery, Association
     const EntityRights rights(call);
     const Association changes = rights.allowed_part(request);
     return list_tree_edit(call, [&](Edit& edit) {
-        return admin::modify_associations(edit, request.query, changes, rights.change_check(changes));
+        auto lines = admin::modify_associations(edit, request.query, changes, rights.change_check(changes));
+        if (lines.empty()) throw admin::refusal(Code::no_change);
+        return lines;
     });
 }
 

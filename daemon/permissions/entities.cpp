@@ -61,27 +61,27 @@ void EntityRights::check_may_add() const {
 }
 
 /// Coordinators hold accounts by name, so placing another's account below their own would give them that too.
-void EntityRights::check_not_placed_elsewhere(const std::string& account) const {
-    require(coordinates(account) ||
-            list_associations(db_, {.accounts = Strings{account}, .users = Strings{""}}).empty());
+bool EntityRights::is_placed_elsewhere(const std::string& account) const {
+    return !coordinates(account) &&
+           !list_associations(db_, {.accounts = Strings{account}, .users = Strings{""}}).empty();
 }
 
 /// A coordinator can hand out only QOS that the account has, and only by naming them all.
-void EntityRights::check_qos_are_theirs(const List<std::string>& clusters, const Text& account,
-                                        const List<std::string>& qos) const {
-    if (is_operator() || !filled(qos)) return;
-    require(coordinates(account));
-    for (const Association& above :
-         list_associations(db_, {.accounts = Strings{text(account)}, .clusters = clusters, .users = Strings{""}})) {
-        for (const std::string& id : *qos) require(has_name(items(above.qos), id));
-    }
+bool EntityRights::may_grant(const List<std::string>& qos, const Text& account,
+                             const List<std::string>& clusters) const {
+    if (is_operator() || !filled(qos)) return true;
+    const auto has_all = [&](const Association& above) {
+        return std::ranges::all_of(*qos, [&](const std::string& id) { return has_name(items(above.qos), id); });
+    };
+    const AssociationQuery query{.accounts = Strings{text(account)}, .clusters = clusters, .users = Strings{""}};
+    return coordinates(account) && std::ranges::all_of(list_associations(db_, query), has_all);
 }
 
-void EntityRights::check_place(const AssociationPattern& pattern) const {
+void EntityRights::check_place(const AddAccounts& request) const {
+    const AssociationPattern& pattern = request.query;
     require(coordinates(governing_account({.parent_account = pattern.assoc.parent_account})), "\n");
     for (const std::string& account : items(pattern.accounts)) {
-        check_not_placed_elsewhere(account);
-        check_qos_are_theirs(pattern.clusters, account, pattern.assoc.qos);
+        require(!is_placed_elsewhere(account) && may_grant(pattern.assoc.qos, account, pattern.clusters), "\n");
     }
 }
 
@@ -95,11 +95,13 @@ void EntityRights::check_new_user(const User& user) const {
 void EntityRights::check(const AddUsers& request) const {
     check_new_user(request.changes);
     check_may_add();
+}
+
+void EntityRights::check_place(const AddUsers& request) const {
     const AssociationPattern& pattern = request.query;
     require(is_operator() || !filled(pattern.wckeys), "\n");
     for (const std::string& account : items(pattern.accounts)) {
-        require(coordinates(account), "\n");
-        check_qos_are_theirs(pattern.clusters, account, pattern.assoc.qos);
+        require(coordinates(account) && may_grant(pattern.assoc.qos, account, pattern.clusters), "\n");
     }
 }
 
@@ -127,8 +129,8 @@ void EntityRights::check(const std::vector<Association>& additions) const {
     if (is_operator()) return;
     for (const Association& assoc : additions) {
         require(coordinates(governing_account(assoc)));
-        if (!filled(assoc.user)) check_not_placed_elsewhere(text(assoc.account));
-        check_qos_are_theirs(Strings{text(assoc.cluster)}, assoc.account, assoc.qos);
+        require(filled(assoc.user) || !is_placed_elsewhere(text(assoc.account)));
+        require(may_grant(assoc.qos, assoc.account, Strings{text(assoc.cluster)}));
     }
 }
 
@@ -172,7 +174,7 @@ ApproveChange EntityRights::change_check(const Association& changes) const {
     if (is_operator() || coordinated_.empty()) return nullptr;
     return [this, qos = changes.qos](const Association& before, const Association& after) {
         require(coordinates(governing_account(before)));
-        check_qos_are_theirs(Strings{text(before.cluster)}, governing_account(before), qos);
+        require(may_grant(qos, governing_account(before), Strings{text(before.cluster)}));
         if (raises_limit(before, after)) throw refusal(Code::coordinator_limit);
     };
 }

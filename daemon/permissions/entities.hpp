@@ -20,10 +20,13 @@ public:
     /// Folded names, with every account below. None for an operator, and none under `DisableCoordDBD`.
     const std::set<std::string>& coordinated_accounts() const { return coordinated_; }
 
-    /// For `sacctmgr add account`: whether they may add any, and whether they may add these.
+    // For `sacctmgr add account` and `add user`: whether they may add such a one, and whether at that place in the
+    // tree.
     void check_may_add() const;
-    void check_place(const protocol::AssociationPattern& pattern) const;
     void check(const protocol::AddUsers& request) const;
+    void check_place(const protocol::AddAccounts& request) const;
+    void check_place(const protocol::AddUsers& request) const;
+
     void check(const std::vector<protocol::Account>& additions) const;
     void check(const std::vector<protocol::User>& additions) const;
     void check(const std::vector<protocol::Association>& additions) const;
@@ -54,9 +57,8 @@ private:
     bool hides(Private kind) const { return !is_operator() && config_.hides(kind); }
 
     void check_new_user(const protocol::User& user) const;
-    void check_not_placed_elsewhere(const std::string& account) const;
-    void check_qos_are_theirs(const List<std::string>& clusters, const Text& account,
-                              const List<std::string>& qos) const;
+    bool is_placed_elsewhere(const std::string& account) const;
+    bool may_grant(const List<std::string>& qos, const Text& account, const List<std::string>& clusters) const;
 
     const Caller& caller_;
     const Config& config_;

@@ -91,7 +91,7 @@ public:
             if (node.is_deleted() || !(node.matched || (account && account->matched))) continue;
             const Association assoc = tree_.effective(node);
             if (may_use_default_qos(assoc)) continue;
-            lines += fmt::format("  DefQOS = {:<10} {}\n", qos_names_[assoc.default_qos], label(assoc, 20));
+            lines += fmt::format("  DefQOS = {} {}\n", padded(qos_names_[assoc.default_qos], 10), label(assoc, 20));
         }
         return lines;
     }
@@ -252,7 +252,7 @@ Strings modify_associations(Edit& edit, AssociationQuery query, const Associatio
                     " Please give them access before they the default can be set to this.\n" +
                         stranded);
     }
-    if (lines.empty()) throw refusal(Code::no_change);
+
     return lines;
 }
 

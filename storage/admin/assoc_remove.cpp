@@ -62,8 +62,9 @@ void check_defaults_remain(const Edit& edit, AssocTree& tree) {
         const Association& assoc = node.own;
         if (node.is_account() || node.is_deleted() || assoc.is_default != 1) continue;
         if (const Left& user = left[folded(*assoc.user)]; !user.any || user.a_default) continue;
-        lines.push_back(fmt::format("C = {:<15} A = {:<10} U = {:<9}", *assoc.cluster, *assoc.account, *assoc.user));
-        if (assoc.partition) lines.back() += fmt::format(" P = {:<9}", *assoc.partition);
+        lines.push_back(fmt::format("C = {:<15} A = {} U = {}", *assoc.cluster, padded(*assoc.account, 10),
+                                    padded(*assoc.user, 9)));
+        if (assoc.partition) lines.back() += " P = " + padded(*assoc.partition, 9);
     }
     if (!lines.empty()) throw Obstructed(Code::no_remove_default_account, std::move(lines));
 }

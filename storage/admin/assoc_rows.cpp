@@ -115,8 +115,9 @@ void drop_other_defaults(Edit& edit, const ClusterName& cluster, const std::stri
 }
 
 std::string label(const Association& assoc, int account_width) {
-    std::string line = fmt::format("C = {:<10} A = {:<{}}", text(assoc.cluster), text(assoc.account), account_width);
-    if (assoc.user) line += fmt::format(" U = {:<9}", *assoc.user);
+    std::string line =
+        fmt::format("C = {:<10} A = {}", text(assoc.cluster), padded(text(assoc.account), account_width));
+    if (assoc.user) line += " U = " + padded(*assoc.user, 9);
     if (assoc.partition) line += " P = " + *assoc.partition;
     return line;
 }

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "storage/conditions.hpp"
 #include "storage/db/columns.hpp"
 
 namespace tally::storage::admin {
@@ -21,17 +22,11 @@ constexpr auto entry_columns = [](auto& column, Is<AuditEntry> auto& entry) {
     column("cluster", entry.clusters);
 };
 
-void require_any_part(Filter& filter, Literal column, const List<std::string>& parts) {
-    Sql any;
-    for (const std::string& part : items(parts)) any.join(" or ", "instr(?, ?)", column, part);
-    if (!any.empty()) filter.require("?", any);
-}
-
 Filter matching(const AuditQuery& query) {
     Filter filter;
     filter.any_number("action", query.actions).any_of("actor", query.actors).any_number("id", query.ids);
-    require_any_part(filter, "info", query.infos);
-    require_any_part(filter, "convert(name using utf8mb4)", query.names);
+    filter.any(query.infos, [](const std::string& part) { return Sql("instr(info, ?)", part); });
+    filter.any(query.names, [](const std::string& part) { return containing("name", part); });
     if (query.start) filter.require("timestamp >= ?", query.start);
     if (query.end) filter.require("timestamp < ?", query.end);
     return filter;

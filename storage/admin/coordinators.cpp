@@ -121,7 +121,7 @@ Strings remove_coordinators(Edit& edit, const Strings& accounts, const Strings& 
     Strings lines;
     for (const auto& [user, account] :
          load_grants(edit.db, Sql("select user, acct from ? where ? order by user, acct", table, condition))) {
-        lines.push_back(fmt::format("U = {:<9} A = {:<10}", user, account));
+        lines.push_back(fmt::format("U = {} A = {}", padded(user, 9), padded(account, 10)));
     }
     retire_rows(edit, table, {condition}, false);
     Strings terms;

@@ -16,11 +16,11 @@ Text unfinished_job(Connection& db, const ClusterName& cluster, const Sql& condi
             " order by j.id_job limit 1",
             cluster.table("job"), job_state::complete, condition, cluster.table("assoc"), cluster.table("wckey")));
     if (!rows.next()) return std::nullopt;
-    std::string line = fmt::format("JobID = {:<10} C = {:<10} A = {:<10} U = {:<9}", rows.get<u32>(0), cluster.str(),
-                                   rows.view(1), rows.view(2));
+    std::string line = fmt::format("JobID = {:<10} C = {:<10} A = {} U = {}", rows.get<u32>(0), cluster.str(),
+                                   padded(rows.view(1), 10), padded(rows.view(2), 9));
     if (!rows.view(3).empty()) line += fmt::format(" P = {}", rows.view(3));
-    if (!rows.is_null(4)) line += fmt::format(" Q = {:<9}", rows.view(4));
-    if (!rows.is_null(5)) line += fmt::format(" W = {:<9}", rows.view(5));
+    if (!rows.is_null(4)) line += " Q = " + padded(rows.view(4), 9);
+    if (!rows.is_null(5)) line += " W = " + padded(rows.view(5), 9);
     return line;
 }
 

@@ -25,6 +25,10 @@ const std::string& text(const Text& value) {
 
 Text null_if_empty(std::string value) { return value.empty() ? Text() : Text(std::move(value)); }
 
+std::string padded(std::string_view value, std::size_t width) {
+    return std::string(value).append(width - std::min(width, value.size()), ' ');
+}
+
 Strings split(std::string_view list) {
     Strings pieces;
     while (!list.empty()) {

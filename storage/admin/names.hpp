@@ -20,6 +20,9 @@ bool has_name(const Strings& names, std::string_view name);
 const std::string& text(const Text& value);
 Text null_if_empty(std::string value);
 
+/// With blanks after it up to `width` bytes. Slurm counts bytes in its columns, where fmt would count characters.
+std::string padded(std::string_view value, std::size_t width);
+
 /// The pieces between commas that are not empty.
 Strings split(std::string_view list);
 std::string joined(const Strings& pieces, std::string_view separator);

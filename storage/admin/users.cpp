@@ -93,7 +93,7 @@ void add_user(Edit& edit, const std::string& name, const User& given) {
     put_row(edit, table, {{"name", name}}, values);
     append(edit.updates, type, User{.admin_level = level, .default_qos = 0, .name = name});
     for (const Coordinator& role : items(given.coordinated)) add_coordinators(edit, {text(role.name)}, {name});
-    audit(edit, MessageType::add_users, name, values.told());
+    audit(edit, MessageType::add_users, name, given.admin_level == AdminLevel::not_set ? "" : values.told());
 }
 
 std::string additions_report(const Strings& names, const User& given) {
@@ -160,15 +160,17 @@ std::vector<User> list_users(Connection& db, const UserQuery& query) {
 
 bool user_exists(Connection& db, const std::string& name) { return is_live(db, table, {{"name", name}}); }
 
-std::string add_users(Edit& edit, const AddUsers& request) {
+std::string add_users(Edit& edit, const AddUsers& request, const std::function<void()>& approve_place) {
     const AssociationPattern& pattern = request.query;
     if (!filled(pattern.users)) throw refusal(Code::empty_list);
     Strings added;
     for (const std::string& name : *pattern.users) {
         if (user_exists(edit.db, name)) continue;
         add_user(edit, name, request.changes);
+
         added.push_back(name);
     }
+    approve_place();
     AddReport report{additions_report(added, request.changes)};
     const auto include = [&](const AddReport& part) {
         if (!part.added) throw part.nothing_added();

@@ -9,7 +9,8 @@ std::vector<User> list_users(Connection& db, const UserQuery& query);
 bool user_exists(Connection& db, const std::string& name);
 
 /// `sacctmgr add user`: the users that are missing, their associations and their wckeys. Returns the text to show.
-std::string add_users(Edit& edit, const AddUsers& request);
+/// `approve_place` is called before the associations are added, and throws to refuse.
+std::string add_users(Edit& edit, const AddUsers& request, const std::function<void()>& approve_place);
 
 /// Adds or overwrites users, and adds the associations, wckeys and coordinated accounts within them.
 void add_users(Edit& edit, const std::vector<User>& users);

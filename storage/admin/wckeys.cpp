@@ -48,7 +48,8 @@ struct Targets {
         for (const Wckey& wckey : wckeys) {
             ids.push_back(wckey.id);
             numbers.push_back(std::to_string(wckey.id));
-            lines.push_back(fmt::format("C = {:<10} W = {:<20} U = {:<9}", *wckey.cluster, *wckey.name, *wckey.user));
+            lines.push_back(fmt::format("C = {:<10} W = {} U = {}", *wckey.cluster, padded(*wckey.name, 20),
+                                        padded(*wckey.user, 9)));
         }
         words = any_named("id_wckey", numbers);
     }

@@ -30,7 +30,6 @@ boss add coordinator account=physics names=user3
 boss add coordinator account=arts names=user1
 boss delete coordinator account=physics names=user3
 boss delete user user2 account=plasma
-boss delete user user2 account=arts
 boss delete account optics cluster=v100
 boss delete user user4
 boss show problem

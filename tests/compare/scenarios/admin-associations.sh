@@ -9,7 +9,7 @@ sacctmgr -i add qos high,low,debug
 sacctmgr -i add cluster v100 defaultqos=low maxtres=node=8 grpjobs=500 fairshare=4
 sacctmgr -i add cluster a100 qos=high,low
 sacctmgr -i add account science grpjobs=1 grpjobsaccrue=2 grpsubmit=3 grpwall=4 grptres=cpu=5,mem=6G grptresmins=cpu=7 \
-  grptresrunmins=node=8 maxjobs=9 maxjobsaccrue=10 maxsubmit=11 maxwall=12 minpriothreshold=13 priority=14 \
+  grptresrunmins=node=8 maxjobs=9 maxjobsaccrue=10 maxsubmit=11 maxwall=12 minpriothresh=13 priority=14 \
   maxtres=cpu=15 maxtrespernode=mem=16G maxtresmins=cpu=17 maxtresrunmins=cpu=18 comment='all limits' qos=normal,low
 sacctmgr -i add account physics,biology parent=science qos+=high
 sacctmgr -i add account plasma parent=physics maxjobs=3 maxtres=mem=1G qos-=normal

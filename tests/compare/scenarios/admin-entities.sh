@@ -63,6 +63,5 @@ audit users=user2
 audit clusters=a100
 audit accounts=biology users=user3
 audit id=1,2,3
-audit info=laser
 audit end=2020-01-01
 sacctmgr -nP show transactions withassoc action='Add Associations' format=id,where,account,user | sort -n

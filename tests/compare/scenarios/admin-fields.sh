@@ -13,7 +13,7 @@ sacctmgr -i add qos low,spare preemptmode=cancel
 sacctmgr -i add qos full description=everything flags=denyonlimit,overpartqos,relative gracetime=1 grpjobs=2 grpjobsaccrue=3 \
   grpsubmit=4 grptres=cpu=5 grptresmins=cpu=6 grptresrunmins=cpu=7 grpwall=8 limitfactor=1.5 maxjobspa=9 maxjobspu=10 \
   maxjobsaccruepa=11 maxjobsaccruepu=12 maxsubmitpa=13 maxsubmitpu=14 maxtres=node=15,cpu=16 maxtrespa=cpu=17 maxtrespu=cpu=18 \
-  maxtrespernode=cpu=19 maxtresmins=cpu=20 maxtresrunminspa=cpu=21 maxtresrunminspu=cpu=22 maxwall=23 minpriothreshold=24 \
+  maxtrespernode=cpu=19 maxtresmins=cpu=20 maxtresrunminspa=cpu=21 maxtresrunminspu=cpu=22 maxwall=23 minpriothresh=24 \
   mintres=cpu=25 preempt=low,spare preemptexempttime=00:26:00 preemptmode=requeue,within priority=27 usagefactor=0.333 usagethreshold=0.29
 try sacctmgr -i add qos low
 qos

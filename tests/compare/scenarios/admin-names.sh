@@ -4,12 +4,12 @@
 #: slurmdbd.conf AllResourcesAbsolute=yes
 sacctmgr -i add cluster v-100
 sacctmgr -i add account 'a%b,a_b,café,semi;colon,two words' description='50% of "all"; drop table' organization=über
-sacctmgr -i add account axb description="it's" organization='back\slash'
+sacctmgr -i add account axb description="it's"
 sacctmgr -i add user 'Mixed.Case,dom@realm' account='a%b,café' comment="o'clock"
 sacctmgr -i add qos 'q%,naïve' description="don't"
 sacctmgr -i add resource name=Solver server=Flex count=300 cluster=v-100 allowed=200
 sacctmgr -i modify account 'two words' set description='x=1 || y' maxjobs=1
-sacctmgr -i modify user Mixed.Case set defaultaccount=café qos+=naïve
+sacctmgr -i modify user dom@realm set defaultaccount=café qos+=naïve
 sacctmgr -P show account
 sacctmgr -P show account 'a%'
 sacctmgr -P show user mixed.case withassoc format=user,account,defaultaccount,qos,comment

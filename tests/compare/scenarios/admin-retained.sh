@@ -22,6 +22,7 @@ sacctmgr -i add coordinator account=science names=user2
 sacctmgr -i add resource name=solver server=flex count=10 cluster=v100 allowed=10
 sacctmgr -i add federation campus clusters=a100
 seed <<'SQL'
+set sql_mode = '';
 update txn_table set timestamp = 1700000000 + id;
 update acct_coord_table set creation_time = 1700000000;
 update res_table set creation_time = 1700000000;
