@@ -41,6 +41,12 @@ Result edit_tree(Call& call, const std::function<Result(Edit&)>& work) {
 
 Names list_tree_edit(Call& call, const std::function<admin::Strings(Edit&)>& work) { return {edit_tree(call, work)}; }
 
+/// slurmrestd crashes on an empty list of removals without this code.
+Names removed(Names names) {
+    if (!filled(names.items)) names.code = Code::no_change;
+    return names;
+}
+
 template <class Record>
 const std::vector<Record>& additions(const ListOf<Record>& request) {
     if (!filled(request.items)) throw Error(Code::empty_list);
@@ -80,7 +86,7 @@ Names modify_accounts(Call& call, const Modify<AccountQuery, Account>& request) 
 }
 
 Names remove_accounts(Call& call, const AccountQuery& query) {
-    return list_tree_edit(call, [&](Edit& edit) { return admin::remove_accounts(edit, query); });
+    return removed(list_tree_edit(call, [&](Edit& edit) { return admin::remove_accounts(edit, query); }));
 }
 
 ReturnCode add_users_by_pattern(Call& call, const AddUsers& request) {
@@ -102,7 +108,7 @@ Names modify_users(Call& call, const Modify<UserQuery, User>& request) {
 
 Names remove_users(Call& call, const UserQuery& query) {
     EntityRights(call).check_removal(query);
-    return list_tree_edit(call, [&](Edit& edit) { return admin::remove_users(edit, query); });
+    return removed(list_tree_edit(call, [&](Edit& edit) { return admin::remove_users(edit, query); }));
 }
 
 void add_coordinators(Call& call, const CoordinatorChange& request) {
@@ -137,7 +143,7 @@ Names remove_associations(Call& call, const AssociationQuery& query) {
     const EntityRights rights(call);
     rights.check_coordinates({});
     const auto approve = [&](const Association& assoc) { rights.check_coordinates({*assoc.account}); };
-    return list_tree_edit(call, [&](Edit& edit) { return admin::remove_associations(edit, query, approve); });
+    return removed(list_tree_edit(call, [&](Edit& edit) { return admin::remove_associations(edit, query, approve); }));
 }
 
 void add_clusters(Call& call, const ListOf<Cluster>& request) {
@@ -154,7 +160,7 @@ Names modify_clusters(Call& call, const Modify<ClusterQuery, Cluster>& request) 
 }
 
 Names remove_clusters(Call& call, const ClusterQuery& query) {
-    return list_tree_edit(call, [&](Edit& edit) { return admin::remove_clusters(edit, query); });
+    return removed(list_tree_edit(call, [&](Edit& edit) { return admin::remove_clusters(edit, query); }));
 }
 
 void add_federations(Call& call, const ListOf<Federation>& request) { add(call, request, admin::add_federations); }
@@ -164,7 +170,7 @@ Names modify_federations(Call& call, const Modify<FederationQuery, Federation>& 
 }
 
 Names remove_federations(Call& call, const FederationQuery& query) {
-    return list_edit(call, admin::remove_federations, query);
+    return removed(list_edit(call, admin::remove_federations, query));
 }
 
 void add_qos(Call& call, const ListOf<Qos>& request) { add(call, request, admin::add_qos); }
@@ -173,7 +179,7 @@ Names modify_qos(Call& call, const Modify<QosQuery, Qos>& request) {
     return list_edit(call, admin::modify_qos, request.query, request.changes);
 }
 
-Names remove_qos(Call& call, const QosQuery& query) { return list_edit(call, admin::remove_qos, query); }
+Names remove_qos(Call& call, const QosQuery& query) { return removed(list_edit(call, admin::remove_qos, query)); }
 
 void add_resources(Call& call, const ListOf<Resource>& request) { add(call, request, admin::add_resources); }
 
@@ -182,7 +188,7 @@ Names modify_resources(Call& call, const Modify<ResourceQuery, Resource>& reques
 }
 
 Names remove_resources(Call& call, const ResourceQuery& query) {
-    return list_edit(call, admin::remove_resources, query);
+    return removed(list_edit(call, admin::remove_resources, query));
 }
 
 void add_wckeys(Call& call, const ListOf<Wckey>& request) { add(call, request, admin::add_wckeys); }

@@ -23,7 +23,7 @@ show
 show withrawqoslevel cluster=v100
 show wopinfo account=plasma
 show woplimits user=user3 partition=long
-brief users
+brief user=
 brief id=3,4 cluster=a100
 brief parent=science
 brief defaultqos=low

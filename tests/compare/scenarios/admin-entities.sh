@@ -1,7 +1,8 @@
 # The fields and filters of accounts, users, coordinators, wckeys and the audit table.
 #: cluster no
 #: slurmdbd.conf TrackWCKey=yes
-coordinators() { sacctmgr -P show account withcoord format=account,flags,coordinators; }
+# Stock gives some users rights by UsersAreCoords that it no longer gives them after a restart.
+coordinators() { lab stop dbd && lab start dbd && sacctmgr -P show account withcoord format=account,flags,coordinators; }
 users() { sacctmgr -P show user format=user,defaultaccount,defaultwckey,adminlevel "$@"; }
 audit() { sacctmgr -nP show transactions format=id,action,actor,where,cluster "$@" | sort -n; }
 
@@ -24,7 +25,7 @@ sacctmgr -P show account description=research
 sacctmgr -P show account organization=science withassoc format=account,cluster,user,share
 sacctmgr -P show account flags=usersarecoords
 sacctmgr -P show account flags=nousersarecoords withassoc user=user1 cluster=a100 format=account,cluster,user
-sacctmgr show account science withassoc withcoord --json | json
+sacctmgr show account science withassoc withcoord --json | json '(.. | .coordinators? | arrays) |= sort'
 users
 users cluster=a100
 users adminlevel=operator
@@ -33,7 +34,7 @@ users defaultwckey=laser
 users defaultaccount=science
 sacctmgr -P show user user1 withassoc account=physics format=user,cluster,account,defaultaccount
 sacctmgr -P show user withwckey format=user,defaultwckey
-sacctmgr show user user1 withassoc withcoord --json | json
+sacctmgr show user user1 withassoc withcoord --json | json '(.. | .coordinators? | arrays) |= sort'
 sacctmgr -P show wckey user=user1 cluster=a100
 sacctmgr show wckey name=laser --json | json
 

@@ -1,7 +1,7 @@
 # Every field and filter of QOS, resources, clusters and federations.
 #: cluster no
 fields=name,description,flags,gracetime,grpjobs,grpjobsaccrue,grpsubmit,grptres,grptresmins,grptresrunmins,grpwall
-fields+=,limitfactor,maxjobspa,maxjobspu,maxjobsaccruepa,maxjobsaccruepu,maxsubmitpa,maxsubmitpu,maxtres,maxtrespa
+fields+=,limitfactor,maxjobspa,maxjobspu,maxjobsaccruepa,maxjobsaccruepu,maxsubmitjobspa,maxsubmitjobspu,maxtres,maxtrespa
 fields+=,maxtrespu,maxtrespernode,maxtresmins,maxtresrunminspa,maxtresrunminspu,maxwall,minpriothreshold,mintres
 fields+=,preempt,preemptexempttime,preemptmode,priority,usagefactor,usagethreshold
 qos() { sacctmgr -P show qos format=$fields "$@"; }
@@ -12,7 +12,7 @@ clusters() { sacctmgr -P show cluster format=cluster,classification,federation,f
 sacctmgr -i add qos low,spare preemptmode=cancel
 sacctmgr -i add qos full description=everything flags=denyonlimit,overpartqos,relative gracetime=1 grpjobs=2 grpjobsaccrue=3 \
   grpsubmit=4 grptres=cpu=5 grptresmins=cpu=6 grptresrunmins=cpu=7 grpwall=8 limitfactor=1.5 maxjobspa=9 maxjobspu=10 \
-  maxjobsaccruepa=11 maxjobsaccruepu=12 maxsubmitpa=13 maxsubmitpu=14 maxtres=node=15,cpu=16 maxtrespa=cpu=17 maxtrespu=cpu=18 \
+  maxjobsaccruepa=11 maxjobsaccruepu=12 maxsubmitjobspa=13 maxsubmitjobspu=14 maxtres=node=15,cpu=16 maxtrespa=cpu=17 maxtrespu=cpu=18 \
   maxtrespernode=cpu=19 maxtresmins=cpu=20 maxtresrunminspa=cpu=21 maxtresrunminspu=cpu=22 maxwall=23 minpriothresh=24 \
   mintres=cpu=25 preempt=low,spare preemptexempttime=00:26:00 preemptmode=requeue,within priority=27 usagefactor=0.333 usagethreshold=0.29
 try sacctmgr -i add qos low
@@ -50,7 +50,7 @@ sacctmgr -i modify cluster l40 set federation= features=old
 sacctmgr -i modify cluster l40 set features=
 try sacctmgr -i modify federation missing set clusters=l40
 clusters
-sacctmgr -P show federation format=federation,cluster,index,features,fedstate
+sacctmgr -P show federation format=federation,cluster,id,features,fedstate
 sacctmgr -P show federation tree clusters=h100 format=federation,cluster
 sacctmgr -i modify federation campus set clusters=
 sacctmgr -i delete federation cloud

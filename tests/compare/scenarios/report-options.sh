@@ -15,16 +15,16 @@ report cluster AccountUtilizationByUser users=user1 "${days[@]}" format=account,
 report cluster AccountUtilizationByUser accounts=science tree start=2024-02-29T21:00 end=2024-03-01T02:00
 report cluster AccountUtilizationByQOS accounts=physics qos=high "${days[@]}" | sort
 report -T gres/gpu:v100,cpu cluster UserUtilizationByAccount accounts=teaching,physics "${days[@]}"
-report cluster UserUtilizationByWCKey users=user3 "${days[@]}"
+report cluster UserUtilizationByWCKey wckeys=genome "${days[@]}"
 report cluster WCKeyUtilizationByUser wckeys=fusion start=2024-03-01 end=2024-04-01
 report user top accounts=physics "${days[@]}"
 report user top users=user1,user4 group "${days[@]}"
 report job SizesByAccount flatview "${days[@]}"
 report job SizesByAccount accounts=science acctasparent grouping=individual "${days[@]}"
 report job SizesByAccountAndWckey users=user1,user2 printjobcount "${days[@]}"
-report reservation utilization names=course "${days[@]}" format=name,id,associations,flags,allocated,idle,totaltime
+report reservation utilization names=course "${days[@]}" format=name,reservationid,associations,flags,allocated,idle,totaltime
 
 sacctmgr -i delete user user2
-sacctmgr -i modify account biology set parent=teaching cluster=v100
+sacctmgr -i modify account biology where cluster=v100 set parent=teaching
 report cluster AccountUtilizationByUser tree "${days[@]}"
 report user top "${days[@]}"

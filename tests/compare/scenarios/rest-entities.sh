@@ -10,7 +10,7 @@ post clusters '{"clusters": [{"name": "a100"}]}'
 post accounts '{"accounts": [{"name": "physics", "description": "physics", "organization": "campus"}]}'
 post accounts '{"accounts": [{"name": "physics", "description": "plasma", "organization": "campus"}]}'
 post users '{"users": [{"name": "user1"}, {"name": "user2", "administrator_level": ["Operator"]}]}'
-post associations '{"associations": [{"account": "physics", "cluster": "v100", "user": "", "parent_account": "root"}]}'
+post accounts_association '{"association_condition": {"accounts": ["physics"], "clusters": ["v100"]}, "account": {}}'
 post associations '{"associations": [{"account": "physics", "cluster": "v100", "user": "user1", "shares_raw": 3}]}'
 post associations '{"associations": [{"account": "physics", "cluster": "v100", "user": "user1", "max": {"jobs": {"active": 4}}}]}'
 post wckeys '{"wckeys": [{"name": "fusion", "cluster": "v100", "user": "user1"}]}'
@@ -27,3 +27,7 @@ delete user/user1
 delete account/physics
 delete cluster/a100
 delete account/missing
+delete user/missing
+delete qos/missing
+delete cluster/missing
+delete wckey/missing
