@@ -11,6 +11,7 @@ using rollup::Period;
 using storage::ClusterName;
 
 constexpr Time retry_seconds = 60;
+constexpr u64 refresh_seconds_max = 31 * 86'400;
 
 std::vector<ClusterName> named(std::vector<ClusterName> all, const std::vector<std::string>& names) {
     if (names.empty()) return all;
@@ -48,6 +49,22 @@ void Rollups::wake() {
     const std::scoped_lock lock(mutex_);
     woken_ = true;
     wakeup_.notify_all();
+}
+
+void Rollups::refresh(const ClusterName& cluster, rollup::Span span) {
+    const rollup::Request request{.start = span.start,
+                                  .end = rollup::ceil(Period::hour, span.end),
+                                  .on_purged = rollup::OnPurged::keep,
+                                  .fill_gaps = false};
+    try {
+        rollup::Session session(login_, stop_.get_token());
+        session.never_wait();
+        const auto roll_span = [&] { roll_cluster(session, cluster, request, false); };
+        if (span.seconds() <= refresh_seconds_max) return session.exclusively(cluster, roll_span);
+    } catch (const std::runtime_error& error) {
+        log::verbose("cluster {}: leaving a correction to the automatic rollup: {}", cluster.str(), error.what());
+    }
+    wake();
 }
 
 void Rollups::roll(const std::vector<std::string>& clusters, const rollup::Request& request, bool then_purge) {

@@ -26,6 +26,9 @@ public:
     /// Breaks off all runs, even inside a lock wait. What they have committed stays.
     void stop() { stop_.request_stop(); }
 
+    /// After a correction that has lowered the marks: rolls `span` again now if that is quick, or else wakes.
+    void refresh(const storage::ClusterName& cluster, rollup::Span span);
+
     /// These run on the caller's thread. They go on to the other clusters after a failure, and throw at the end.
     /// An empty list of clusters means all.
     void roll(const std::vector<std::string>& clusters, const rollup::Request& request, bool then_purge);

@@ -23,7 +23,7 @@ Session::Session(const storage::Login& login, std::stop_token stop)
 }
 
 void Session::persist(std::string_view what, const std::function<void()>& work) {
-    const auto deadline = std::chrono::steady_clock::now() + patience;
+    const auto deadline = std::chrono::steady_clock::now() + (patient_ ? patience : 0min);
     for (auto length = first_pause;; length = std::min(2 * length, longest_pause)) {
         try {
             return work();
@@ -45,6 +45,7 @@ void Session::commit(std::string_view what, const std::function<void()>& work) {
 
 void Session::exclusively(const storage::ClusterName& cluster, const std::function<void()>& work) {
     if (!storage::usage::try_lock_rollups(db_, cluster, 1s)) {
+        if (!patient_) throw protocol::Error(protocol::Code::error, "another rollup or purge is under way");
         log::info("cluster {}: waiting for another rollup or purge to finish", cluster.str());
         while (!storage::usage::try_lock_rollups(db_, cluster, 10s)) pause(first_pause);
     }

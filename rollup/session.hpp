@@ -16,6 +16,9 @@ public:
     storage::Connection& db() { return db_; }
     const std::stop_token& stop_token() const { return stop_; }
 
+    /// From now on it throws where it would wait for another rollup, or try again after a conflict.
+    void never_wait() { patient_ = false; }
+
     /// Runs `work`. After a lock wait timeout, a deadlock or a snapshot conflict it logs, waits and runs it again.
     void persist(std::string_view what, const std::function<void()>& work);
 
@@ -30,6 +33,7 @@ private:
     void pause(std::chrono::milliseconds length);
 
     storage::Connection db_;
+    bool patient_ = true;
     std::stop_token stop_;
     std::stop_callback<std::function<void()>> cancel_;
 };

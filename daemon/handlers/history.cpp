@@ -30,8 +30,10 @@ Names modify_matching_jobs(Call& call, storage::Change& change, const ModifyJob&
     if (!storage::jobs::changes_anything(request.changes)) throw Error(Code::no_change, nothing);
     call.caller();  // Looked up now, since the connection is busy below.
     std::vector<Job> jobs;
+    std::map<std::string, rollup::Span> ran;
     storage::jobs::for_each_job(change.db, request.query, job_viewer(call), change.now, [&](const Job& job) {
         check_job_owner(call, job);
+        if (job.start) ran[*job.cluster] = ran[*job.cluster] | rollup::Span{job.start, job.end ? job.end : change.now};
         jobs.push_back({.assoc_id = job.assoc_id,
                         .cluster = job.cluster,
                         .db_index = job.db_index,
@@ -43,6 +45,11 @@ Names modify_matching_jobs(Call& call, storage::Change& change, const ModifyJob&
     for (const Job& job : jobs) {
         names.items->push_back(
             storage::jobs::modify_job(change, job, request.changes, call.config().rollup.track_wckey));
+    }
+    if (request.changes.wckey) {  // Slurm shows the usage under the new wckey at once.
+        change.after_commit.emplace_back([ran, &rollups = call.services.rollups](storage::Connection&) {
+            for (const auto& [cluster, span] : ran) rollups.refresh(storage::ClusterName(cluster), span);
+        });
     }
     return names;
 }
