@@ -60,6 +60,18 @@ bool sets_values(const Association& changes) {
     return any;
 }
 
+/// After a move, the limits and QOS that come with the new parent bind at once. As with stock, a running controller
+/// keeps a limit that only the old parent had.
+void name_limits_in_force(Association& applied, const Association& now) {
+    for (const auto& limit : inherited_counts) {
+        if (now.*limit.field != infinite) applied.*limit.field = now.*limit.field;
+    }
+    for (const auto& limit : inherited_tres) {
+        if (now.*limit.field) applied.*limit.field = now.*limit.field;
+    }
+    applied.qos = Strings{""};
+}
+
 /// Carries out one request on one cluster.
 class Modifier {
 public:
@@ -185,8 +197,9 @@ private:
     }
 
     /// The fields that `applied` names, with the values that a controller would now load.
-    Association update_for(const AssocNode& node, const Association& applied, bool moved) const {
+    Association update_for(const AssocNode& node, Association applied, bool moved) const {
         const Association now = tree_.effective(node);
+        if (moved) name_limits_in_force(applied, now);
         Association update = blank_update(now);
         for_each_limit(
             [&](const auto& limit) {
@@ -286,8 +299,11 @@ void rename_user_associations(Edit& edit, const std::string& old_name, const std
             if (!node.matched) continue;
             const std::string above(account_lineage(node.own));
             node.own.user = new_name;
+            Association update = blank_update(node.own);
+            update.lineage = lineage_below(above, node.own);
             edit.db.execute(Sql("update ? set user = ?, lineage = ? where id_assoc = ?", cluster.table("assoc"),
-                                new_name, lineage_below(above, node.own), node.own.id));
+                                new_name, update.lineage, update.id));
+            if (!node.is_deleted()) append(edit.updates, UpdateType::modify_assoc, std::move(update));
         }
     }
 }

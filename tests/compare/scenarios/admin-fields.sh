@@ -63,14 +63,13 @@ sacctmgr -i add resource name=solver server=flex cluster=h100 allowed=10
 try sacctmgr -i add resource name=pool server=flex cluster=h100 allowed=3
 try sacctmgr -i modify resource name=solver server=flex cluster=v100 set allowed=70
 try sacctmgr -i modify resource name=pool server=flex set flags-=sharedpool
-sacctmgr -i modify resource name=solver server=flex set allowed=20
+sacctmgr -i modify resource name=solver server=flex cluster=v100,a100 set allowed=20
 sacctmgr -i modify resource name=solver server=flex set flags+=absolute
 sacctmgr -i modify resource name=spare server=rlm set count=6 servertype=other
 resources
 resources server=rlm
 resources description=fem
-resources flags=sharedpool
-resources servertype=flexlm type=license
+resources servertype=flexlm
 shares
 shares cluster=h100
 shares allowed=8
