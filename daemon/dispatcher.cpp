@@ -30,6 +30,11 @@ Reply answer_or_throw(Call& call, const Route& route, Packet request) {
     if (route.lane != Lane::change) return route.answer(call, request);
     Reply reply;
     call.in_open_change([&] { reply = route.answer(call, request); });
+    if (call.session.registration) {
+        // A controller never asks for a commit. It is not waited for, since it is itself waiting for this reply.
+        const std::unique_ptr<OpenChange> open = std::move(call.session.open_change);
+        call.services.controllers.publish(open->commit());
+    }
     return reply;
 }
 
