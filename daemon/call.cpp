@@ -4,10 +4,17 @@
 
 namespace tally::daemon {
 
-Call::~Call() {
-    if (!lease_ || !stop_if_abandoned_) return;
-    session.set_query_connection(nullptr);
-    if (session.abandoned()) lease_->cancel();
+void Call::release() {
+    if (lease_ && stop_if_abandoned_) {
+        session.set_query_connection(nullptr);
+        if (session.abandoned()) lease_->cancel();
+    }
+    lease_.reset();
+}
+
+void Call::read_from(storage::Pool& pool) {
+    release();
+    pool_ = &pool;
 }
 
 const Caller& Call::caller() {
@@ -17,7 +24,7 @@ const Caller& Call::caller() {
 
 storage::Connection& Call::own_connection() {
     if (!lease_) {
-        lease_ = services.pool.acquire();
+        lease_ = pool_->acquire();
         if (stop_if_abandoned_) session.set_query_connection(lease_.get());
         lease_->limit_lock_waits(limits::lock_wait);
     }
@@ -30,7 +37,7 @@ void Call::in_open_change(const std::function<void()>& work) {
     std::unique_ptr<OpenChange>& open = session.open_change;
     if (!open) {
         const std::string actor = caller().unix_name;
-        lease_.reset();  // The wait for other writers may be long.
+        release();  // The wait for other writers may be long.
         open = std::make_unique<OpenChange>(services.writers, services.pool, actor,
                                             actor + " (" + session.describe() + ")");
     }
@@ -49,9 +56,10 @@ void Call::commit_now(const std::function<void(storage::Change&)>& work, std::st
     storage::transact(connection, [&] {
         storage::Change own{connection, actor, std::time(nullptr)};
         work(own);
-        finish_change(own);
+        own.finish();
         updates = std::move(own.updates);
     });
+    services.history.remember(connection);
     services.controllers.publish(std::move(updates), except);
 }
 

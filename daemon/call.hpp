@@ -13,7 +13,7 @@ public:
     Call(Services& shared, Session& from) : services(shared), session(from), setup_(shared.setup.get()) {}
     Call(const Call&) = delete;
     Call& operator=(const Call&) = delete;
-    ~Call();
+    ~Call() { release(); }
 
     Services& services;
     Session& session;
@@ -27,6 +27,9 @@ public:
 
     /// The connection of the session's open transaction, so that it reads its own changes; or else one for this call.
     storage::Connection& db();
+
+    /// Has `db` use another pool from here on.
+    void read_from(storage::Pool& pool);
 
     /// Runs `work` in the session's open transaction, and begins one if need be. Every route on Lane::change runs so.
     void in_open_change(const std::function<void()>& work);
@@ -43,9 +46,11 @@ public:
 
 private:
     storage::Connection& own_connection();
+    void release();
 
     std::shared_ptr<const Setup> setup_;
     std::optional<Caller> caller_;
+    storage::Pool* pool_ = &services.pool;
     storage::Pool::Lease lease_;
     bool stop_if_abandoned_ = false;
 };

@@ -3,9 +3,9 @@
 #include "daemon/database.hpp"
 #include "daemon/handlers/registration.hpp"
 #include "daemon/net/server.hpp"
-#include "storage/admin/names.hpp"
+#include "daemon/standby.hpp"
+#include "daemon/warden.hpp"
 #include "storage/os/pause.hpp"
-#include "storage/schema.hpp"
 
 namespace tally::daemon {
 namespace {
@@ -13,49 +13,50 @@ namespace {
 using namespace std::chrono_literals;
 
 /// The port stays shut meanwhile, so that controllers keep their records or turn to a standby.
-bool await_database(Services& services, std::vector<storage::StoredController>& controllers,
-                    const std::stop_token& stop) {
-    for (auto wait = 250ms;; wait = std::min<std::chrono::milliseconds>(2 * wait, 5s)) {
-        const auto setup = services.setup.get();
+std::optional<std::vector<storage::StoredController>> start_up(Services& services, Warden& warden,
+                                                               const std::stop_token& stop) {
+    const std::stop_callback cancel(stop, [&] { services.pool.close(); });
+    while (warden.await_ready(stop)) {
         try {
-            storage::create_database(services.pool.login());
-            const storage::Pool::Lease db = services.pool.acquire();
-            db->limit_lock_waits(limits::lock_wait);
-            services.default_qos =
-                storage::prepare_schema(*db, storage::admin::split(storage::admin::folded(setup->config.default_qos)));
-            controllers = expect_controllers(services, *db);
-            return true;
+            return expect_controllers(services, *services.pool.acquire());
         } catch (const storage::DbError& error) {
-            if (!stop.stop_requested()) log::error("{}; trying again", explain(error, setup->config));
+            log::error("{}; trying again", error.what());
+            os::pause(stop, 1s);
         }
-        if (!os::pause(stop, wait)) return false;
     }
+    return std::nullopt;
 }
 
-void serve(Services& services, const std::vector<storage::StoredController>& controllers, const std::stop_token& stop) {
+void serve(CurrentSetup& setup, Role role, const std::function<void()>& reconfigure, const std::stop_token& stop) {
+    storage::Pool pool(database_login(setup.get()->config));
+    Services services(setup, pool);
+    services.reconfigure = reconfigure;
+    Warden warden(services, role == Role::primary);
+    const auto controllers = start_up(services, warden, stop);
+    if (!controllers) return;
+
     Server server(services);
     log::info("tallydbd {} started", TALLY_VERSION);
     services.rollups.start();
-    recall_controllers(services, controllers, stop);
+    std::jthread watching([&] { warden.watch(stop); });
+    const std::jthread recalling([&] { recall_controllers(services, *controllers, stop); });
     while (os::pause(stop, 1h)) continue;
+
     server.stop();
     services.rollups.stop();
     services.writers.close();
-    services.pool.close();
+    services.replica.close();
+    pool.close();
+    watching.join();
+    warden.leave();
 }
 
 }  // namespace
 
 void run_daemon(CurrentSetup& setup, const std::function<void()>& reconfigure, const std::stop_token& stop) {
-    storage::Pool pool(database_login(setup.get()->config));
-    Services services(setup, pool);
-    services.reconfigure = reconfigure;
-    std::vector<storage::StoredController> controllers;
-    {
-        const std::stop_callback cancel(stop, [&] { pool.close(); });
-        if (!await_database(services, controllers, stop)) return;
-    }
-    serve(services, controllers, stop);
+    const Role role = role_of(host_name(), setup.get()->config);
+    const auto be_active = [&](const std::stop_token& until) { serve(setup, role, reconfigure, until); };
+    role == Role::standby ? stand_by(setup, be_active, stop) : be_active(stop);
 }
 
 }  // namespace tally::daemon

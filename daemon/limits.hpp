@@ -44,6 +44,9 @@ inline constexpr seconds writer_wait{40};
 inline constexpr seconds update_wait{4};
 inline constexpr std::size_t updates_queued_per_controller = 100'000;
 
+/// How often a daemon shows in the database that it is active.
+inline constexpr seconds beat_interval{3};
+
 inline constexpr seconds shutdown_time{4};
 
 }  // namespace tally::daemon::limits

@@ -65,7 +65,7 @@ int serve(const Arguments& arguments, const std::filesystem::path& config_path, 
     if (arguments.nice && ::setpriority(PRIO_PROCESS, 0, *arguments.nice) != 0) {
         log::error("cannot set the nice value {}: {}", *arguments.nice, std::strerror(errno));
     }
-    CurrentSetup setup(std::move(loaded));
+    CurrentSetup setup{Setup(std::move(loaded))};
     const auto first = setup.get();
     const Config& config = first->config;
     replace_running_daemon(config.pid_file);
@@ -78,7 +78,7 @@ int serve(const Arguments& arguments, const std::filesystem::path& config_path, 
 
     const auto reopen_log = [&] { open_log(setup.get()->config, arguments); };
     const std::function<void()> reconfigure = [&] {
-        setup.replace(load_config(config_path, arguments.overrides));
+        setup.replace(Setup(load_config(config_path, arguments.overrides)));
         reopen_log();
         log_notices(setup.get()->config);
         log::info("read the configuration again");

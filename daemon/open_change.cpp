@@ -111,7 +111,7 @@ void OpenChange::apply(const std::function<void()>& request) {
 protocol::Updates OpenChange::commit() {
     gate_.set_idle(*this, false);
     require_alive();
-    finish_change(*change_);
+    change_->finish();
     transaction_->commit();
     for (const auto& work : change_->after_commit) {
         try {
@@ -121,10 +121,6 @@ protocol::Updates OpenChange::commit() {
         }
     }
     return std::move(change_->updates);
-}
-
-void finish_change(storage::Change& change) {
-    for (const auto& work : std::exchange(change.before_commit, {})) work(change);
 }
 
 }  // namespace tally::daemon

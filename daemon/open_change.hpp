@@ -68,7 +68,4 @@ private:
     bool has_work_ = false;
 };
 
-/// Runs the work that `change` has put off until its commit.
-void finish_change(storage::Change& change);
-
 }  // namespace tally::daemon

@@ -67,6 +67,12 @@ void Rollups::refresh(const ClusterName& cluster, rollup::Span span) {
     wake();
 }
 
+void Rollups::leave_to(const Text& daemon) {
+    const bool was_left = left_to_.get()->has_value();
+    left_to_.replace(daemon);
+    if (was_left && !daemon) wake();
+}
+
 void Rollups::roll(const std::vector<std::string>& clusters, const rollup::Request& request, bool then_purge) {
     for_each_cluster(clusters, [&](rollup::Session& session, const ClusterName& cluster) {
         roll_cluster(session, cluster, request, then_purge);
@@ -81,6 +87,9 @@ void Rollups::purge(const std::vector<std::string>& clusters, const rollup::Purg
 }
 
 void Rollups::for_each_cluster(const std::vector<std::string>& names, const Work& work) {
+    if (const Text other = *left_to_.get()) {
+        throw protocol::Error(protocol::Code::error, "rollups are left to the daemon on " + *other);
+    }
     rollup::Session session(login_, stop_.get_token());
     std::exception_ptr failure;
     for (const ClusterName& cluster : named(storage::live_clusters(session.db()), names)) {

@@ -23,6 +23,9 @@ public:
     /// Has an automatic run begin now. It does not wait for it.
     void wake();
 
+    /// Refuses every run for as long as another daemon, here named, is to do them.
+    void leave_to(const Text& daemon);
+
     /// Breaks off all runs, even inside a lock wait. What they have committed stays.
     void stop() { stop_.request_stop(); }
 
@@ -49,6 +52,7 @@ private:
     std::mutex mutex_;
     std::condition_variable_any wakeup_;
     bool woken_ = false;
+    Shared<Text> left_to_{std::nullopt};
     std::jthread thread_;
 };
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "daemon/controllers.hpp"
+#include "daemon/history_guard.hpp"
 #include "daemon/limits.hpp"
 #include "daemon/open_change.hpp"
+#include "daemon/replica.hpp"
 #include "daemon/reply.hpp"
 #include "daemon/rollups.hpp"
 #include "daemon/setup.hpp"
@@ -22,9 +24,11 @@ struct Services {
     ReplySpace reply_space;
     Statistics statistics;
     Rollups rollups{setup, pool.login(), statistics};
+    HistoryGuard history{setup.get()->config};
+    Replica replica{setup.get()->config, pool.login()};
 
     /// The ids of the QOS in `DefaultQOS`, which a new cluster gets. Set before the first client is served.
-    std::vector<u32> default_qos;
+    Shared<std::vector<u32>> default_qos{std::vector<u32>()};
 
     /// Reads the configuration files again. Throws, and keeps the old settings, if they are wrong.
     std::function<void()> reconfigure;

@@ -31,7 +31,7 @@ public:
         bool external = false;
     };
     std::optional<Registration> registration;
-    std::optional<protocol::RegisterController> refused_registration;  ///< To be tried again.
+    std::optional<protocol::RegisterController> registration_request;  ///< Kept in case it must be made again.
 
     /// When we last asked this controller for the script or environment with each hash.
     std::map<std::string, Time> texts_requested;

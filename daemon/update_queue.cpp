@@ -103,7 +103,7 @@ void UpdateQueue::send(const ControllerAddress& address, const Updates& updates,
     std::unique_lock lock(mutex_);
     std::shared_ptr<Link> link = link_;
     lock.unlock();
-    if (!link || link->ended()) link = open_link(address, links_dropped);
+    if (!link || link->has_news()) link = open_link(address, links_dropped);
     const Code code = exchange<ControllerReply>(*link, frame(MessageType::accounting_update, address.version, updates),
                                                 address.version);
     if (code != Code::success) log::error("the controller of {} refused an update: {}", cluster_, describe(code));

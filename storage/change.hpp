@@ -24,6 +24,9 @@ struct Change {
     /// Run after the commit, for DDL. Each must check that it is still called for. A failure is only logged.
     std::vector<std::function<void(Connection&)>> after_commit = {};
 
+    /// Runs that work.
+    void finish();
+
     /// Adds a row to the audit table. `what` says which rows changed, and `info` how.
     void audit(protocol::MessageType action, std::string_view what, std::string_view cluster, const Text& info) const;
 };

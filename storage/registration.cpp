@@ -48,6 +48,19 @@ void store_registration(Change& change, const StoredController& controller) {
     change.audit(protocol::MessageType::modify_clusters, fmt::format("name='{}'", cluster), "", info);
 }
 
+bool adopt_cluster_id(Connection& db, const StoredController& controller, u32 id) {
+    constexpr int id_shift = 52;  // The id is the top of each job's index.
+    if (id < 2 || id >= 1 << (64 - id_shift)) return false;
+    const u64 first_index = u64{controller.cluster_id} << id_shift;
+    const Sql in_use(
+        "select exists (select 1 from cluster_table where id = ?) or exists (select 1 from ? where job_db_inx between "
+        "? and ?)",
+        id, ClusterName(controller.cluster).table("job"), first_index, first_index | ((u64{1} << id_shift) - 1));
+    if (db.value<bool>(in_use) == true) return false;
+    db.execute(Sql("update cluster_table set id = ? where name = ?", id, controller.cluster));
+    return true;
+}
+
 void restore_address(Connection& db, const StoredController& controller) {
     db.execute(Sql("update cluster_table set control_host = ?, control_port = ? where name = ?", controller.host,
                    controller.port, controller.cluster));

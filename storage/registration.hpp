@@ -23,6 +23,10 @@ std::optional<StoredController> stored_controller(Connection& db, const ClusterN
 
 void store_registration(Change& change, const StoredController& controller);
 
+/// Gives a cluster the id that its controller already has, which would otherwise make that exit. It is safe, and done,
+/// only if no cluster has the new id and no job was stored under the old one.
+bool adopt_cluster_id(Connection& db, const StoredController& controller, u32 id);
+
 /// For a controller that came back without registering.
 void restore_address(Connection& db, const StoredController& controller);
 

@@ -19,6 +19,9 @@ constexpr Literal cluster_tables =
 constexpr Literal cluster_views =
 #include "sql/cluster_views.sql.inc"
     ;
+constexpr Literal own_tables =
+#include "sql/own_tables.sql.inc"
+    ;
 constexpr Literal built_in_rows =
 #include "sql/built_in_rows.sql.inc"
     ;
@@ -94,6 +97,12 @@ std::optional<int> stored_schema_version(Connection& db) {
     return db.value<int>(Sql("select max(version) from convert_version_table"));
 }
 
+bool holds_history(Connection& db) {
+    if (!has_table(db, "cluster_table") || !has_table(db, "txn_table")) return false;
+    return db.value<bool>(Sql("select exists (select 1 from cluster_table) or exists (select 1 from txn_table)")) ==
+           true;
+}
+
 void check_schema(Connection& db) {
     const int version = stored_schema_version(db).value_or(schema_version);
     if (version != schema_version) {
@@ -109,6 +118,7 @@ void check_schema(Connection& db) {
 std::vector<u32> prepare_schema(Connection& db, const std::vector<std::string>& default_qos) {
     check_schema(db);
     run_script(db, global_tables);
+    run_script(db, own_tables);
     run_script(db, built_in_rows);
     for (const ClusterName& cluster : live_clusters(db)) create_cluster_tables(db, cluster);
 
@@ -119,6 +129,7 @@ std::vector<u32> prepare_schema(Connection& db, const std::vector<std::string>& 
 }
 
 void create_cluster_tables(Connection& db, const ClusterName& cluster) {
+    db.query(Sql("select 1 from cluster_table limit 0"));  // Fails if the database has been emptied under us.
     run_script(db, cluster_tables, &cluster);
     try {
         run_script(db, cluster_views, &cluster);

@@ -19,6 +19,9 @@ void create_database(const Login& login);
 /// The version stored by the daemon that made the database; none if it has no tables yet.
 std::optional<int> stored_schema_version(Connection& db);
 
+/// Whether a cluster has ever been added, or anything else changed by hand.
+bool holds_history(Connection& db);
+
 /// Throws SchemaError unless the database is empty or has a schema that we serve. It only reads.
 void check_schema(Connection& db);
 

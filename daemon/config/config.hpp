@@ -72,6 +72,9 @@ struct Config {
     std::string storage_pass;
     std::string storage_pass_script;
     std::string storage_parameters;
+    std::string replica_host;
+    u16 replica_port = 0;  ///< `storage_port` unless set.
+    u16 replica_lag_seconds = 10;
     /// To be logged when the database denies access, if the file's syntax altered the password. Holds no secret.
     std::string storage_pass_hint;
 

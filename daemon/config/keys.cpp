@@ -223,6 +223,9 @@ std::vector<Key> keys(Config& config) {
         {"TrackSlurmctldDown", into(config.track_slurmctld_down)},
         {"TrackWCKey", into(config.rollup.track_wckey)},
 
+        {"ReplicaHost", into(config.replica_host), File::tallydbd},
+        {"ReplicaMaxLag", into(config.replica_lag_seconds), File::tallydbd},
+        {"ReplicaPort", into(config.replica_port), File::tallydbd},
         {"StateDir", into(config.state_dir), File::tallydbd},
         {"UsageRules", choice(config.rollup.rules, {"slurm", "exact"}), File::tallydbd},
     };

@@ -64,6 +64,7 @@ void finish(Call& call, const Fini& request) {
     if (!open || request.close == 1 || request.commit == 0) return;
     // Queued before the gate opens, so that controllers get changes in the order of their commits.
     const Controllers::Receipt receipt = call.services.controllers.publish(open->commit());
+    call.services.history.remember(open->change().db);
     open.reset();
     Controllers::await(receipt);
 }

@@ -20,7 +20,7 @@ using admin::Edit;
 Edit begin_edit(Call& call) {
     const Config& config = call.config();
     return {call.change(),
-            {call.services.default_qos, config.allow_no_default_account, config.all_resources_absolute},
+            {*call.services.default_qos.get(), config.allow_no_default_account, config.all_resources_absolute},
             !call.caller().is(Rank::operator_)};
 }
 

@@ -24,6 +24,18 @@ ListOf<Record> from_each_cluster(Call& call, const List<std::string>& names, aut
     return all;
 }
 
+Reply list_jobs(Call& call, const JobQuery& query, const std::optional<storage::jobs::Viewer>& viewer) {
+    ListSpool jobs(call.session.version, call.services.reply_space, call.session.identity.uid, call.config().state_dir);
+    const bool texts_of_all = (query.flags & (job_query_flag::script | job_query_flag::env)) && !filled(query.jobs);
+    if (!texts_of_all) {
+        std::optional<storage::Transaction> snapshot;
+        if (!call.session.open_change) snapshot.emplace(call.db(), storage::Transaction::Kind::snapshot);
+        storage::jobs::for_each_job(call.db(), query, viewer, std::time(nullptr),
+                                    [&](const Job& job) { jobs.add(job); });
+    }
+    return jobs.finish(MessageType::got_jobs);
+}
+
 Names modify_matching_jobs(Call& call, storage::Change& change, const ModifyJob& request) {
     const std::string nothing = "Request didn't affect anything";
     check_job_changes(call, request.changes);
@@ -67,17 +79,21 @@ void modify_jobs_at_once(Call& call, const ModifyJob& request) {
 }  // namespace
 
 Reply get_jobs(Call& call, const JobQuery& query) {
-    const Time now = std::time(nullptr);
-    check_job_query(call, query, now);
+    check_job_query(call, query, std::time(nullptr));
     const auto viewer = job_viewer(call, query.flags);
-    ListSpool jobs(call.session.version, call.services.reply_space, call.session.identity.uid, call.config().state_dir);
-    const bool texts_of_all = (query.flags & (job_query_flag::script | job_query_flag::env)) && !filled(query.jobs);
-    if (!texts_of_all) {
-        std::optional<storage::Transaction> snapshot;
-        if (!call.session.open_change) snapshot.emplace(call.db(), storage::Transaction::Kind::snapshot);
-        storage::jobs::for_each_job(call.db(), query, viewer, now, [&](const Job& job) { jobs.add(job); });
+    // What is about to be changed must be read as it is now.
+    const bool may_lag = !call.session.open_change && !(query.flags & job_query_flag::runaway);
+    if (storage::Pool* replica = may_lag ? call.services.replica.pool() : nullptr) {
+        try {
+            call.read_from(*replica);
+            return list_jobs(call, query, viewer);
+        } catch (const storage::DbError& error) {
+            if (call.session.abandoned()) throw;
+            call.services.replica.set_aside(error.what());
+            call.read_from(call.services.pool);
+        }
     }
-    return jobs.finish(MessageType::got_jobs);
+    return list_jobs(call, query, viewer);
 }
 
 Reply modify_jobs(Call& call, ModifyJob request) {

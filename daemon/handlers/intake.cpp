@@ -17,9 +17,13 @@ using storage::intake::Record;
 constexpr Time text_request_seconds = 60;
 constexpr std::size_t text_requests_kept = 100'000;
 
-bool can_never_be_stored(const Error& error) {
+std::optional<storage::Fault> fault_of(const Error& error) {
     const auto* database = dynamic_cast<const storage::DbError*>(&error);
-    return database ? database->fault() == storage::Fault::bad_data : error.code() == Code::invalid_argument;
+    return database ? std::optional(database->fault()) : std::nullopt;
+}
+
+bool can_never_be_stored(const Error& error) {
+    return fault_of(error) == storage::Fault::bad_data || error.code() == Code::invalid_argument;
 }
 
 MessageType type_of(std::string_view message) {
@@ -87,6 +91,8 @@ private:
                 storage::intake::store_records(context, run, call_.config().rollup.track_wckey);
             });
         } catch (const Error& error) {
+            // Its tables are gone, so the cluster must be added again before the next try.
+            if (fault_of(error) == storage::Fault::missing) session_.registration.reset();
             if (!can_never_be_stored(error)) throw;
             if (count == 1) return set_aside(messages_[first], error.what());
             store(first, count / 2);

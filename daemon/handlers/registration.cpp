@@ -33,11 +33,10 @@ void announce_federations(Change& change) {
 
 void create_cluster(Call& call, const RegisterController& request) {
     storage::create_cluster_tables(call.db(), call.cluster());
-    const Cluster cluster{.flags = request.flags | cluster_flag::registering,
-                          .id = static_cast<u16>(request.cluster_id),
-                          .name = call.session.cluster};
+    const Cluster cluster{
+        .flags = request.flags, .id = static_cast<u16>(request.cluster_id), .name = call.session.cluster};
     const auto add = [&](Change& change) {
-        storage::admin::Edit edit{change, {.default_qos = call.services.default_qos}};
+        storage::admin::Edit edit{change, {.default_qos = *call.services.default_qos.get()}};
         storage::admin::add_clusters(edit, {cluster});
     };
     call.commit_now(add, call.session.cluster);
@@ -45,10 +44,13 @@ void create_cluster(Call& call, const RegisterController& request) {
 }
 
 /// Returns the cluster's id.
-u16 store_registration(Call& call, const RegisterController& request) {
+u16 store_registration(Call& call, RegisterController request) {
     const Session& session = call.session;
     if (request.port == 0) throw Error(Code::bad_address, "Request to register was incomplete");
-    if (!storage::stored_controller(call.db(), call.cluster())) create_cluster(call, request);
+    if (!storage::stored_controller(call.db(), call.cluster())) {
+        request.flags |= cluster_flag::registering;
+        create_cluster(call, request);
+    }
     u16 id = 0;
     const auto store = [&](Change& change) {
         const StoredController stored = storage::stored_controller(change.db, call.cluster()).value();
@@ -56,6 +58,11 @@ u16 store_registration(Call& call, const RegisterController& request) {
             throw Error(Code::access_denied, "Can't register to non-external cluster");
         }
         id = stored.cluster_id;
+        if (request.cluster_id != id && storage::adopt_cluster_id(change.db, stored, request.cluster_id)) {
+            log::info("cluster {} takes the id {} that its controller has, in place of the unused {}", stored.cluster,
+                      request.cluster_id, id);
+            id = static_cast<u16>(request.cluster_id);
+        }
         storage::store_registration(change, {.cluster = stored.cluster,
                                              .host = session.host,
                                              .port = request.port,
@@ -83,7 +90,8 @@ void store_absence(Call& call, const StoredController& controller) {
 }  // namespace
 
 ReturnCode register_controller(Call& call, const RegisterController& request) {
-    const Session& session = call.session;
+    Session& session = call.session;
+    session.registration_request = request;
     try {
         const u16 id = store_registration(call, request);
         attach(call, request.port, is_external(request.flags));
@@ -98,7 +106,6 @@ ReturnCode register_controller(Call& call, const RegisterController& request) {
     } catch (const std::exception& error) {
         // A controller would take -1 for an id, and exits on any other error. It tries again with its next record.
         log::error("cannot register the controller at {}: {}", session.host, error.what());
-        call.session.refused_registration = request;
         return {.comment = error.what()};
     }
 }
@@ -106,17 +113,18 @@ ReturnCode register_controller(Call& call, const RegisterController& request) {
 void adopt_controller(Call& call) {
     Session& session = call.session;
     if (session.registration) return;
-    if (session.refused_registration) {
-        const RegisterController request = *session.refused_registration;
-        store_registration(call, request);
-        return attach(call, request.port, is_external(request.flags));
+    if (const auto request = session.registration_request) {
+        store_registration(call, *request);
+        return attach(call, request->port, is_external(request->flags));
     }
     auto stored = storage::stored_controller(call.db(), call.cluster());
     if (!stored) {
-        throw Error(Code::cluster_deleted,
-                    fmt::format("cluster {0} is not in the database; restart its controller, or run "
-                                "sacctmgr add cluster {0}",
-                                session.cluster));
+        log::warning(
+            "records have come for cluster {}, which the database lacks. Its controller gets no updates until it "
+            "registers: run scontrol reconfigure there",
+            session.cluster);
+        create_cluster(call, {.flags = cluster_flag::registering});
+        stored = storage::stored_controller(call.db(), call.cluster()).value();
     }
     stored->host = session.host;
     stored->port = stored->last_port;

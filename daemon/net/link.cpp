@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 #include <netdb.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <poll.h>
 #include <sys/socket.h>
 
 #include <memory>
@@ -12,24 +9,9 @@
 #include "protocol/wire.hpp"
 
 namespace tally::daemon {
-namespace {
+using os::set_option;
 
-template <class T>
-void set_option(int socket, int level, int name, T value) {
-    ::setsockopt(socket, level, name, &value, sizeof(value));
-}
-
-}  // namespace
-
-void tune_socket(int socket, const Keepalive& keepalive) {
-    set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
-    set_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
-    set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, keepalive.idle_seconds);
-    set_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, keepalive.interval_seconds);
-    set_option(socket, IPPROTO_TCP, TCP_KEEPCNT, keepalive.probes);
-}
-
-Link::Link(const std::string& host, u16 port, std::chrono::seconds connect_timeout) {
+Link::Link(const std::string& host, u16 port, std::chrono::seconds connect_timeout, const os::Keepalive& keepalive) {
     addrinfo wanted{};
     wanted.ai_socktype = SOCK_STREAM;
     addrinfo* found = nullptr;
@@ -43,7 +25,7 @@ Link::Link(const std::string& host, u16 port, std::chrono::seconds connect_timeo
         set_option(socket_.get(), SOL_SOCKET, SO_SNDTIMEO, timeval{connect_timeout.count(), 0});
         if (::connect(socket_.get(), address->ai_addr, address->ai_addrlen) != 0) continue;
         set_option(socket_.get(), SOL_SOCKET, SO_SNDTIMEO, timeval{});
-        tune_socket(socket_.get(), {});
+        os::tune_socket(socket_.get(), keepalive);
         return;
     }
     if (errno == EINPROGRESS) errno = ETIMEDOUT;
@@ -77,10 +59,7 @@ std::string Link::receive(std::size_t bytes_max) {
     return bytes;
 }
 
-bool Link::ended() const {
-    pollfd idle{.fd = socket_.get(), .events = POLLIN | POLLRDHUP, .revents = 0};
-    return ::poll(&idle, 1, 0) != 0;
-}
+bool Link::has_news(std::chrono::milliseconds wait) const { return os::has_news(socket_.get(), wait); }
 
 void Link::sever() { ::shutdown(socket_.get(), SHUT_RDWR); }
 

@@ -15,8 +15,8 @@
 #include <boost/asio/steady_timer.hpp>
 
 #include "daemon/dispatcher.hpp"
-#include "daemon/net/link.hpp"
 #include "daemon/net/quota.hpp"
+#include "storage/os/sockets.hpp"
 
 namespace tally::daemon {
 namespace {
@@ -292,8 +292,8 @@ private:
         accept();
         const auto setup = services_.setup.get();
         const Config& config = setup->config;
-        tune_socket(socket.native_handle(),
-                    {config.keepalive_seconds, config.keepalive_interval_seconds, config.keepalive_probes});
+        os::tune_socket(socket.native_handle(),
+                        {config.keepalive_seconds, config.keepalive_interval_seconds, config.keepalive_probes});
         socket.native_non_blocking(true);
         std::make_shared<Client>(commons_, std::move(socket), std::move(session))->start();
     }

@@ -2,14 +2,15 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <poll.h>
-#include <sys/socket.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <unistd.h>
 
 #include <thread>
 
 #include "storage/db/statement.hpp"
 #include "storage/log.hpp"
+#include "storage/os/sockets.hpp"
 
 namespace tally::storage {
 namespace {
@@ -64,6 +65,7 @@ Connection::Connection(const Login& login) : login_(login), handle_(nullptr, mys
     [[maybe_unused]] static const int initialised = mysql_library_init(0, nullptr, nullptr);
     try {
         connect(login.host);
+        if (!login.backup_host.empty()) require_writable();
     } catch (const DbError& error) {
         const bool host_failed = error.fault() == Fault::unreachable || error.fault() == Fault::unavailable;
         if (login.backup_host.empty() || !host_failed) throw;
@@ -72,6 +74,9 @@ Connection::Connection(const Login& login) : login_(login), handle_(nullptr, mys
     }
     // The library closes its descriptor when a call fails. Ours stays valid for other threads to shut down.
     socket_ = ::fcntl(mysql_get_socket(handle_.get()), F_DUPFD_CLOEXEC, 0);
+    // A server whose host has vanished is given up within half a minute, with or without data in flight.
+    os::tune_socket(socket_, {.idle_seconds = 15, .interval_seconds = 5});
+    os::set_option(socket_, IPPROTO_TCP, TCP_USER_TIMEOUT, 30'000);
 }
 
 Connection::~Connection() {
@@ -110,6 +115,13 @@ void Connection::connect(const std::string& host) {
     server_thread_ = mysql_thread_id(handle);
     login_.host = host;
     login_.backup_host.clear();
+}
+
+void Connection::require_writable() {
+    const Sql unfit(
+        "select count(*) + (@@read_only in ('1', 'ON')) from information_schema.global_status"
+        " where variable_name = 'wsrep_ready' and variable_value = 'OFF' and @@wsrep_on");
+    if (value<bool>(unfit) == true) throw DbError(error_read_only, "it takes no writes");
 }
 
 std::shared_ptr<Statement> Connection::prepare(const std::string& text) {
@@ -175,11 +187,7 @@ void Connection::limit_lock_waits(std::chrono::seconds limit) {
 
 bool Connection::in_transaction() const { return (handle_->server_status & SERVER_STATUS_IN_TRANS) != 0; }
 
-bool Connection::usable() const {
-    if (mysql_get_socket(handle_.get()) < 0) return false;
-    pollfd idle{.fd = socket_, .events = POLLIN | POLLRDHUP, .revents = 0};
-    return ::poll(&idle, 1, 0) == 0;
-}
+bool Connection::usable() const { return mysql_get_socket(handle_.get()) >= 0 && !os::has_news(socket_); }
 
 void Connection::sever() { ::shutdown(socket_, SHUT_RDWR); }
 

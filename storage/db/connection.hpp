@@ -35,7 +35,7 @@ struct Outcome {
 /// Outside a Transaction each statement commits by itself.
 class Connection {
 public:
-    /// Tries the host, then the backup host.
+    /// Tries the host and then, if that is away or read-only, the backup host.
     explicit Connection(const Login& login);
     Connection(const Connection&) = delete;
     Connection& operator=(const Connection&) = delete;
@@ -83,6 +83,7 @@ public:
 
 private:
     void connect(const std::string& host);
+    void require_writable();
     std::shared_ptr<Statement> prepare(const std::string& text);
     Rows open_rows(const Sql& statement, bool buffered);
     void check_size(std::size_t bytes) const;

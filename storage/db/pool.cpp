@@ -38,6 +38,12 @@ void Pool::take_back(Connection* connection) {
     if (reusable && idle_.size() < idle_connections_max) idle_.push_back(std::move(owned));
 }
 
+void Pool::drop_idle() {
+    std::vector<std::shared_ptr<Connection>> dropped;
+    const std::scoped_lock lock(mutex_);
+    dropped.swap(idle_);
+}
+
 void Pool::close() {
     std::vector<std::jthread> cancelling;
     const std::scoped_lock lock(mutex_);

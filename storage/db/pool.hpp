@@ -21,6 +21,9 @@ public:
     /// An idle connection that still works, or else a new one. The lanes bound how many are out at once.
     Lease acquire();
 
+    /// Closes the idle connections, so that new ones choose between the host and its backup afresh.
+    void drop_idle();
+
     /// Cancels all work in progress and refuses any more. For shutdown.
     void close();
 

@@ -71,7 +71,8 @@ void JobMerge::apply(const JobStart& start, const JobLinks& links) {
     const bool resized = (start.state & job_state::resizing) && start.eligible_time;
     row_.modified = now_;
     row_.eligible = start.eligible_time;
-    row_.start = resized ? start.eligible_time : start.start_time;
+    const Time start_time = resized ? start.eligible_time : start.start_time;
+    if (start_time != 0 || current(row_.end, &JobFacts::end) == 0) row_.start = start_time;
     row_.state = std::max(current(row_.state, &JobFacts::state), start.state & job_state::base);
     row_.restart_count = std::max<u32>(current(row_.restart_count, &JobFacts::restart_count), start.restart_count);
     row_.flags = start.flags | job_flag::start_received;

@@ -1,0 +1,100 @@
+#include "daemon/standby.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <future>
+
+#include "daemon/config/values.hpp"
+#include "daemon/limits.hpp"
+#include "daemon/net/link.hpp"
+#include "protocol/messages.hpp"
+#include "protocol/wire.hpp"
+#include "storage/os/pause.hpp"
+
+namespace tally::daemon {
+namespace {
+
+using namespace protocol;
+using namespace std::chrono_literals;
+
+/// Notices within about ten seconds a primary whose host has vanished.
+constexpr os::Keepalive watchful{.idle_seconds = 4, .interval_seconds = 2, .probes = 3};
+
+bool names_host(std::string_view setting, std::string_view host) {
+    const auto short_form = [](std::string_view name) { return name.substr(0, name.find('.')); };
+    return setting == "localhost" || config::same_word(short_form(setting), short_form(host));
+}
+
+/// A connection that the primary has accepted, or none and the reason.
+std::optional<Link> greet_primary(const Setup& setup, std::string& failure) {
+    const Config& config = setup.config;
+    try {
+        Link link(config.dbd_addr, config.dbd_port, std::chrono::seconds(config.tcp_timeout_seconds), watchful);
+        const Handshake handshake{oldest_version, "backup_slurmdbd", ConnectionType::backup_dbd, config.dbd_port};
+        Envelope greeting{.version = oldest_version,
+                          .flags = header_flag::global_auth_key | header_flag::dbd_connection,
+                          .type = MessageType::persist_init,
+                          .body = encoded(handshake, oldest_version)};
+        setup.authenticator.sign(greeting);
+        link.send(frame(greeting));
+        if (!link.has_news(std::chrono::seconds(config.message_timeout_seconds)))
+            throw std::runtime_error("it does not answer");
+        const std::string reply = link.receive(limits::handshake_bytes);
+        if (const Code code = decode<ReturnCode>(split_packet(reply).body, oldest_version).code;
+            code != Code::success) {
+            throw Error(code);
+        }
+        return link;
+    } catch (const std::runtime_error& error) {
+        failure = error.what();
+        return std::nullopt;
+    }
+}
+
+}  // namespace
+
+std::string host_name() {
+    std::array<char, 256> name{};
+    ::gethostname(name.data(), name.size() - 1);
+    return name.data();
+}
+
+Role role_of(const std::string& host, const Config& config) {
+    const bool has_standby = !config.dbd_backup_host.empty();
+    if (has_standby && names_host(config.dbd_backup_host, host)) return Role::standby;
+    if (names_host(config.dbd_host, host)) return Role::primary;
+    if (has_standby) {
+        throw std::runtime_error(
+            fmt::format("this host, {}, is neither DbdHost ({}) nor DbdBackupHost ({}); set one of them to its name",
+                        host, config.dbd_host, config.dbd_backup_host));
+    }
+    log::warning("DbdHost is {}, but this host is {}; serving all the same, as no standby is configured",
+                 config.dbd_host, host);
+    return Role::primary;
+}
+
+void stand_by(const CurrentSetup& setup, const std::function<void(const std::stop_token&)>& serve,
+              const std::stop_token& stop) {
+    std::string failure;
+    std::optional<Link> primary = greet_primary(*setup.get(), failure);
+    while (!stop.stop_requested()) {
+        if (primary) {
+            log::info("standing by: the primary is active");
+            while (!primary->has_news() && os::pause(stop, 200ms)) continue;
+            if (!stop.stop_requested()) primary = greet_primary(*setup.get(), failure);
+            continue;
+        }
+        log::warning("taking over from the primary: {}", failure);
+        std::stop_source hand_back;
+        const std::stop_callback also_at_shutdown(stop, [&] { hand_back.request_stop(); });
+        std::future<void> serving = std::async(std::launch::async, serve, hand_back.get_token());
+        while (!primary && serving.wait_for(1s) == std::future_status::timeout)
+            primary = greet_primary(*setup.get(), failure);
+        if (primary) log::info("handing back to the primary");
+        hand_back.request_stop();
+        serving.get();
+    }
+}
+
+}  // namespace tally::daemon

@@ -1,0 +1,22 @@
+#include "storage/os/sockets.hpp"
+
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+
+namespace tally::os {
+
+void tune_socket(int socket, const Keepalive& keepalive) {
+    set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
+    set_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
+    set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, keepalive.idle_seconds);
+    set_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, keepalive.interval_seconds);
+    set_option(socket, IPPROTO_TCP, TCP_KEEPCNT, keepalive.probes);
+}
+
+bool has_news(int socket, std::chrono::milliseconds wait) {
+    pollfd watched{.fd = socket, .events = POLLIN | POLLRDHUP, .revents = 0};
+    return ::poll(&watched, 1, static_cast<int>(wait.count())) != 0;
+}
+
+}  // namespace tally::os

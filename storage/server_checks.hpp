@@ -1,0 +1,18 @@
+#pragma once
+
+#include "storage/db/connection.hpp"
+
+namespace tally::storage {
+
+/// Something that an administrator should put right.
+struct Finding {
+    std::string problem;
+    std::string cure;
+};
+
+/// Settings of MariaDB that are too small or that risk records, and tables that cannot hold UTF-8. It only reads.
+std::vector<Finding> check_server(Connection& db);
+
+bool is_galera_node(Connection& db);
+
+}  // namespace tally::storage
