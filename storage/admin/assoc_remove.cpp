@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -110,7 +111,11 @@ Strings remove_associations(Edit& edit, const AssociationQuery& query, const App
 AssocRemoval::AssocRemoval(Edit& edit, const std::vector<ClusterName>& clusters, const Filter& matching) : edit_(edit) {
     std::vector<JobTies> ties;
     for (const ClusterName& cluster : clusters) {
-        AssocTree tree = load_tree(edit.db, cluster, matching, TreeExtent::everything);
+        AssocTree tree = load_tree(edit.db, cluster, matching, TreeExtent::accounts);
+        if (std::ranges::any_of(tree.nodes(),
+                                [](const AssocNode& node) { return node.matched && node.is_account(); })) {
+            tree = load_tree(edit.db, cluster, matching, TreeExtent::everything);
+        }
         mark_subtrees(tree);
         check_defaults_remain(edit, tree);
         ties.push_back({cluster, "id_assoc", marked_ids(tree, true)});

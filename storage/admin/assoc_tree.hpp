@@ -50,6 +50,7 @@ class AssocTree {
 public:
     AssocTree() = default;
     AssocTree(AssocTree&&) = default;
+    AssocTree& operator=(AssocTree&&) = default;
 
     /// In any order. It replaces a deleted account of the same name.
     AssocNode& insert(AssocNode node);

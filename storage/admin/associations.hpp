@@ -51,7 +51,8 @@ Strings remove_associations(Edit& edit, const AssociationQuery& query, const App
 /// The associations that go with some accounts, users or clusters. Making one checks that they may go.
 class AssocRemoval {
 public:
-    /// Of the associations that `matching` selects and all below them. Throws Obstructed.
+    /// `matching` selects accounts, which go with all below them, or all of some users' associations.
+    /// Throws Obstructed.
     AssocRemoval(Edit& edit, const std::vector<ClusterName>& clusters, const Filter& matching);
 
     /// Whether jobs refer to any of them.

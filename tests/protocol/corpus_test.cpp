@@ -38,7 +38,7 @@ using enum MessageType;
 const std::map<MessageType, Recode> recoders{
     {persist_init, recode_handshake}, {rc, recode<ReturnCode>}, {fini, recode<Fini>}, {got_list, recode<Names>},
     {slurm_rc, recode<ControllerReply>}, {accounting_update, recode<Updates>},
-    {register_ctld, recode<RegisterController>}, {cluster_tres, recode<ClusterTres>},
+    {register_ctld, recode<RegisterController>}, {cluster_tres, recode<ClusterTres>}, {flush_jobs, recode<ClusterTres>},
     {send_mult_msg, recode<Batch>}, {got_mult_msg, recode<Batch>}, {node_state, recode<NodeState>},
     {job_start, recode<JobStart>}, {id_rc, recode<JobStartReply>}, {job_heavy, recode<JobHeavy>},
     {job_complete, recode<JobComplete>}, {job_suspend, recode<JobSuspend>},
@@ -101,7 +101,7 @@ void add_sample(std::vector<Sample>& samples, Version version, std::string_view 
 
 std::vector<Sample> load_corpus() {
     std::vector<Sample> samples;
-    for (const auto& [release, version] : std::map<std::string, Version>{{"26.05", v26_05}}) {
+    for (const auto& [release, version] : std::map<std::string, Version>{{"24.11", v24_11}, {"26.05", v26_05}}) {
         std::ostringstream file;
         file << std::ifstream(std::filesystem::path(TESTS_DIR) / "corpus" / release / "frames").rdbuf();
         const std::string frames = file.str();
@@ -131,7 +131,7 @@ TEST_CASE("real frames decode, and encode again to the same bytes") {
     }
     for (const auto& [type, recoder] : recoders) {
         INFO(name(type));
-        CHECK((seen.contains(type) || type == got_config_keypairs));
+        CHECK(seen.contains(type));
     }
 }
 

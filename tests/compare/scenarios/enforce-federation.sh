@@ -14,6 +14,8 @@ sacctmgr -i add account arts cluster=a100
 sacctmgr -i add user user1 account=physics
 sacctmgr -i add user user2 account=arts cluster=a100
 sacctmgr -i modify user user1 where cluster=a100 set fairshare=3
+sacctmgr -i modify account physics set rawusage=0
+sacctmgr -i modify qos normal set rawusage=0
 sshare -M v100,a100 -aP -o account,user,rawshares
 
 members() { scontrol -M "$1" show federation | sed 's/ PersistConn.*//'; }
