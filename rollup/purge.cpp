@@ -44,8 +44,9 @@ struct Task {
     Purged result;
 };
 
-std::vector<Task> tasks_for(const ClusterName& cluster, const PurgePolicy& policy, const PurgePolicy& configured,
-                            Time now) {
+std::vector<Task> tasks_for(storage::Connection& db, const ClusterName& cluster, const PurgePolicy& policy,
+                            const PurgePolicy& configured, Time now) {
+    const auto marks = usage::read_marks(db, cluster);
     std::vector<Task> tasks;
     for (const archive::Layout& layout : archive::layouts()) {
         const Kind& kind = layout.period ? kinds.back() : *std::ranges::find(kinds, layout.table, &Kind::table);
@@ -54,7 +55,10 @@ std::vector<Task> tasks_for(const ClusterName& cluster, const PurgePolicy& polic
             layout.referrer && !(policy.*kind.retention).purges() && !(configured.*kind.retention).purges();
         const Retention retention = with_jobs ? policy.jobs : policy.*kind.retention;
         if (!retention.purges()) continue;
-        const Time cutoff = std::max<Time>(purge_cutoff(retention, now), 0);
+        // A record stays until it has been rolled up.
+        const bool awaits_rollup = marks && (kind.bears_on_usage || with_jobs);
+        const Time latest = awaits_rollup ? floor(Period::hour, std::clamp<Time>((*marks)[Period::hour], 0, now)) : now;
+        const Time cutoff = std::max<Time>(std::min(purge_cutoff(retention, now), latest), 0);
         tasks.push_back({layout,
                          kind,
                          retention,
@@ -123,7 +127,7 @@ bool purges_anything(const PurgePolicy& policy) {
 std::vector<Purged> preview_purge(storage::Connection& db, const ClusterName& cluster, const PurgePolicy& policy,
                                   Time now) {
     std::vector<Purged> results;
-    for (Task& task : tasks_for(cluster, policy, policy, now)) {
+    for (Task& task : tasks_for(db, cluster, policy, policy, now)) {
         task.result.rows = task.expired.count(db);
         results.push_back(task.result);
     }
@@ -138,7 +142,7 @@ std::vector<Purged> purge(Session& session, const ClusterName& cluster, const Pu
         return results;
     }
     storage::Connection& db = session.db();
-    for (Task& task : tasks_for(cluster, policy, configured, now)) {
+    for (Task& task : tasks_for(db, cluster, policy, configured, now)) {
         if (task.kind.bears_on_usage && !usage::read_purges(db, cluster).contains(task.kind.table)) {
             const Time inherited = inherited_purge(db, cluster, task.kind.table, configured.*task.kind.retention, now);
             usage::open_purge_account(db, cluster, task.kind.table, inherited);

@@ -66,6 +66,7 @@ public:
         const Span chunked = plan_.spans[hour] | plan_.spans[day];
         const Span rolled = table(Subject::cluster, hour).extent(db_);
         rolled_until_ = rolled.empty() ? 0 : std::min(next(hour, rolled.end - 1), floor(hour, now_));
+        continues_ = !request_.start && !rolled.empty() && next(hour, rolled.end - 1) == chunked.start;
 
         const Periods months(month, chunked | plan_.spans[month]);
         for (std::size_t at = 0; at < months.size(); ++at) {
@@ -120,7 +121,7 @@ private:
         step.marks = usage::read_marks(db_, cluster_);
         const usage::Records records = usage::read_records(db_, cluster_, chunk);
         const Usage computed = hourly_usage(records, hours, settings_.rules);
-        step.stored[hour] = read_usage(hour, chunk);
+        if (!continues_) step.stored[hour] = read_usage(hour, chunk);
         step.stored[day] = read_usage(day, step.spans[day]);
         if (request_.on_purged != OnPurged::overwrite) {
             detect_purges(db_, cluster_, step.stored[hour], computed, plan_.horizon);
@@ -249,6 +250,7 @@ private:
     std::vector<Subject> subjects_;
     std::map<std::pair<Subject, Period>, usage::Table> tables_;
     Time rolled_until_ = 0;
+    bool continues_ = false;  ///< The ordinary hourly run, which begins where the stored hours end.
     std::size_t chunk_days_ = 1;
     Usage days_summed_;  ///< Of the month in hand.
     Report report_;

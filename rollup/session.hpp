@@ -25,7 +25,7 @@ public:
     /// As persist, in a transaction.
     void commit(std::string_view what, const std::function<void()>& work);
 
-    /// Runs `work` while no other process rolls up, purges or loads this cluster.
+    /// Runs `work` while no other process rolls up or purges this cluster.
     void exclusively(const storage::ClusterName& cluster, const std::function<void()>& work);
 
 private:

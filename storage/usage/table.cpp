@@ -6,24 +6,30 @@ namespace tally::storage::usage {
 namespace {
 
 constexpr std::size_t series_per_query = 200;
+constexpr std::size_t rows_per_jump = 32;
 
 /// How a subject's tables spell a Series.
 struct Shape {
     std::string_view prefix;
-    Literal key, placeholders, selected, matched;
+    Literal key = "id, id_tres";
+    Literal descending = "id desc, id_tres desc";
+    Literal placeholders = "?, ?";
+    Literal selected = "id, 0, id_tres";
+    Literal matched = "id = ? and id_tres = ?";
 };
 
 Shape shape_of(Subject subject) {
-    const Shape by_id{"assoc_", "id, id_tres", "?, ?", "id, 0, id_tres", "id = ? and id_tres = ?"};
-    switch (subject) {
-        case Subject::cluster: return {"", "id_tres", "?", "0, 0, id_tres", "id_tres = ?"};
-        case Subject::qos:
-            return {"qos_", "id, id_alt, id_tres", "?, ?, ?", "id, id_alt, id_tres",
-                    "id = ? and id_alt = ? and id_tres = ?"};
-        case Subject::wckey: return {"wckey_", by_id.key, by_id.placeholders, by_id.selected, by_id.matched};
-        case Subject::association: break;
-    }
-    return by_id;
+    if (subject == Subject::cluster) return {"", "id_tres", "id_tres desc", "?", "0, 0, id_tres", "id_tres = ?"};
+    if (subject != Subject::qos) return {subject == Subject::wckey ? "wckey_" : "assoc_"};
+    return {"qos_",    "id, id_alt, id_tres", "id desc, id_alt desc, id_tres desc",
+            "?, ?, ?", "id, id_alt, id_tres", "id = ? and id_alt = ? and id_tres = ?"};
+}
+
+/// The server finds no index range for a comparison of tuples.
+Sql before(Subject subject, const Series& series) {
+    Sql earlier("id_tres < ?", series.tres);
+    if (subject == Subject::qos) earlier = Sql("id_alt < ? or id_alt = ? and (?)", series.qos, series.qos, earlier);
+    return subject == Subject::cluster ? earlier : Sql("id < ? or id = ? and (?)", series.id, series.id, earlier);
 }
 
 Sql matching(Subject subject, const Series& series) {
@@ -55,32 +61,38 @@ std::string table_name(Subject subject, Period period) {
 Table::Table(const ClusterName& cluster, Subject subject, Period period)
     : name_(cluster.table(table_name(subject, period))), subject_(subject) {}
 
-const std::vector<std::pair<Series, Span>>& Table::series(Connection& db) {
+// GROUP BY would jump through the key in the same way, but only while the table's statistics are fresh.
+const std::map<Series, Time>& Table::series(Connection& db) {
     if (series_) return *series_;
-    // The server answers this by jumping through the primary key, at a cost that does not grow with history.
     const Shape shape = shape_of(subject_);
-    std::vector<std::pair<Series, Span>> found;
-    for (Rows rows = db.stream(Sql("select ?, min(time_start), max(time_start) from ? force index (primary) group by ?",
-                                   shape.selected, name_, shape.key));
-         rows.next();) {
-        auto& [one, span] = found.emplace_back();
-        rows.read(one.id, one.qos, one.tres, span.start, span.end);
-        ++span.end;
+    std::map<Series, Time> found;
+    for (std::size_t count = rows_per_jump; count == rows_per_jump;) {
+        Rows rows =
+            db.query(Sql("select ?, time_start from ? force index (primary) where ?"
+                         " order by ?, time_start desc limit ?",
+                         shape.selected, name_, found.empty() ? Sql("true") : before(subject_, found.begin()->first),
+                         shape.descending, rows_per_jump));
+        for (count = 0; rows.next(); ++count) {
+            found.try_emplace({rows.get<u32>(0), rows.get<u32>(1), rows.get<u32>(2)}, rows.get<Time>(3));
+        }
     }
     return series_.emplace(std::move(found));
 }
 
 Span Table::extent(Connection& db) {
     Span whole;
-    for (const auto& [one, span] : series(db)) whole = whole | span;
+    for (const auto& [one, last] : series(db)) {
+        const auto first = db.value<Time>(Sql("select min(time_start) from ? where ?", name_, matching(subject_, one)));
+        whole = whole | Span{first.value_or(last), last + 1};
+    }
     return whole;
 }
 
 UsageRows Table::read(Connection& db, Span span) {
     std::vector<Sql> batches;
     std::size_t count = 0;
-    for (const auto& [one, stored] : series(db)) {
-        if ((stored & span).empty()) continue;
+    for (const auto& [one, last] : series(db)) {
+        if (last < span.start) continue;
         if (count++ % series_per_query == 0) batches.emplace_back();
         batches.back().join(" or ", "?", matching(subject_, one));
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 
 #include "storage/cluster_name.hpp"
 #include "storage/db/connection.hpp"
@@ -76,12 +77,13 @@ public:
     void remove(Connection& db, const std::vector<const Row*>& rows) const;
 
 private:
-    const std::vector<std::pair<Series, Span>>& series(Connection& db);
+    /// Each with the start of its last row.
+    const std::map<Series, Time>& series(Connection& db);
     void add_key(Bulk& bulk, const Row& row) const;
 
     Identifier name_;
     Subject subject_;
-    std::optional<std::vector<std::pair<Series, Span>>> series_;
+    std::optional<std::map<Series, Time>> series_;
 };
 
 }  // namespace tally::storage::usage

@@ -126,3 +126,14 @@ TEST_CASE_METHOD(Archives, "ArchiveScript runs in place of the purge") {
                    Containing("SLURM_ARCHIVE_LAST_JOB=" + std::to_string(t0 + 2 * day - 1)));
     CHECK(rows("job") == 1);
 }
+
+TEST_CASE_METHOD(Archives, "a job is not purged before it has been rolled up") {
+    job(0, hour);
+    catch_up(0);
+    purge();
+    CHECK(rows("job") == 1);
+    catch_up(3 * day);
+    purge();
+    CHECK(rows("job") == 0);
+    CHECK(cpu_seconds("assoc_usage_day") == 10 * hour);
+}

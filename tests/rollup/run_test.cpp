@@ -167,3 +167,33 @@ TEST_CASE_METHOD(Site, "days of another time zone are replaced only on request")
     CHECK(cpu_seconds("assoc_usage_day") == 10 * hour);
     CHECK(number(Sql("select max(time_start) from v100_assoc_usage_day_table")) == t0 - 2 * hour);
 }
+
+TEST_CASE_METHOD(Site, "the ordinary hourly run does not read history, nor does one after a late record") {
+    constexpr Time hours = 20 * 24;
+    db.execute(
+        Sql("insert into v100_job_table (id_job, id_assoc, id_wckey, time_eligible, time_start, time_end,"
+            " tres_alloc) select seq, seq % 5, seq % 5, @t := ? + seq * 360, @t, @t + 60, '1=1,4=1'"
+            " from seq_0_to_4799",
+            t0));
+    db.execute(
+        Sql("insert into v100_event_table (node_name, state, tres, time_start, time_end)"
+            " select 'n1', 1, '1=1', @t := ? + seq * 360, @t + 60 from seq_0_to_4799",
+            t0));
+    catch_up((hours - 2) * hour);
+    const auto rows_read = [&] {
+        return *session.db().value<i64>(
+            Sql("select cast(sum(variable_value) as signed) from"
+                " information_schema.session_status where variable_name in"
+                " ('handler_read_next', 'handler_read_prev', 'handler_read_key',"
+                " 'handler_read_rnd_next', 'handler_icp_attempts')"));
+    };
+    const i64 first = rows_read();
+    const i64 of_asking = rows_read() - first;
+    CHECK(catch_up((hours - 1) * hour).added == 31);
+    CHECK(rows_read() - first - 2 * of_asking < 400);
+
+    storage::rewind_rollup(db, cluster, t0 + (hours - 3) * hour);
+    const i64 second = rows_read();
+    CHECK(catch_up((hours - 1) * hour).added == 0);
+    CHECK(rows_read() - second - of_asking < 2'000);
+}
