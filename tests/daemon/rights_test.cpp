@@ -52,7 +52,7 @@ AddAccounts new_account(const std::string& name, const std::string& parent) {
 /// The coordinator has "science", with "physics" below it. The member is in "physics", and the operator in "arts".
 class Site {
 public:
-    explicit Site(Config config = {}) : setup_(std::move(config)) {
+    explicit Site(Config config = {}) : setup_(Setup(std::move(config))) {
         namespace admin = storage::admin;
         services_.reconfigure = [] {};
         storage::Change change{scratch_.db, "root", 1};
