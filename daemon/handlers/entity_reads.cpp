@@ -44,8 +44,9 @@ ListOf<Association> get_associations(Call& call, const AssociationQuery& query) 
 
 ListOf<User> get_users(Call& call, UserQuery query) {
     // Defaults differ by cluster. A plain list shows those on the client's own.
-    if (!query.with_assocs && !query.with_wckeys && !query.assoc.clusters)
-        query.assoc.clusters = Strings{call.session.cluster};
+    const bool is_plain =
+        !query.with_assocs && !query.with_wckeys && query.assoc.flags & assoc_query_flag::only_defaults;
+    if (is_plain && !query.assoc.clusters) query.assoc.clusters = Strings{call.session.cluster};
     return visible(call, list_users(call.db(), query), query);
 }
 

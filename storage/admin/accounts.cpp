@@ -111,7 +111,7 @@ void add_accounts(Edit& edit, const std::vector<Account>& accounts) {
         audit(edit, MessageType::add_accounts, *account.name, values.told());
         std::ranges::copy(items(account.assocs), std::back_inserter(assocs));
     }
-    add_associations(edit, std::move(assocs));
+    add_associations(edit, assocs);
 }
 
 Strings modify_accounts(Edit& edit, const AccountQuery& query, const Account& changes) {

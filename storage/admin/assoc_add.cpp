@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "storage/admin/assoc_rows.hpp"
 
@@ -246,15 +247,15 @@ AddReport add_associations(Edit& edit, const AssociationPattern& pattern, const 
     return adder.report;
 }
 
-void add_associations(Edit& edit, std::vector<Association> assocs) {
-    std::ranges::stable_sort(assocs, {}, &Association::cluster);
-    for (auto next = assocs.begin(); next != assocs.end();) {
-        const Text cluster = next->cluster;
-        Grower grower(edit, live_cluster(edit.db, text(cluster)), Grower::Form::list);
-        for (; next != assocs.end() && next->cluster == cluster; ++next) {
-            if (!filled(next->account)) throw Error(Code::error, "An association needs an account");
-            check_qos(edit.db, *next);
-            grower.add(*next);
+void add_associations(Edit& edit, const std::vector<Association>& assocs) {
+    std::map<std::string, std::vector<const Association*>> by_cluster;
+    for (const Association& assoc : assocs) by_cluster[text(assoc.cluster)].push_back(&assoc);
+    for (const auto& [cluster, additions] : by_cluster) {
+        Grower grower(edit, live_cluster(edit.db, cluster), Grower::Form::list);
+        for (const Association* assoc : additions) {
+            if (!filled(assoc->account)) throw Error(Code::error, "An association needs an account");
+            check_qos(edit.db, *assoc);
+            grower.add(*assoc);
         }
         grower.finish();
     }

@@ -22,7 +22,7 @@ AddReport add_associations(Edit& edit, const AssociationPattern& pattern, const 
                            const Text& default_account = std::nullopt);
 
 /// Adds associations one by one, parents first. Those that exist are skipped.
-void add_associations(Edit& edit, std::vector<Association> assocs);
+void add_associations(Edit& edit, const std::vector<Association>& assocs);
 
 /// Gives a new cluster its root account, with the limits in `root`, and root's own association.
 /// Calls `audit_cluster` in between, with the words for those limits.

@@ -190,7 +190,7 @@ void add_users(Edit& edit, const std::vector<User>& users) {
         std::ranges::copy(items(user.assocs), std::back_inserter(assocs));
         std::ranges::copy(items(user.wckeys), std::back_inserter(wckeys));
     }
-    add_associations(edit, std::move(assocs));
+    add_associations(edit, assocs);
     add_wckeys(edit, wckeys);
 }
 

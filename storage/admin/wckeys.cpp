@@ -153,8 +153,9 @@ Strings make_default_wckeys(Edit& edit, const WckeyQuery& query) {
 Strings remove_wckeys(Edit& edit, const WckeyQuery& query) {
     Strings lines;
     for (const ClusterName& cluster : chosen_clusters(edit.db, query.clusters)) {
-        const Targets targets(select_wckeys(edit.db, cluster, matching(query, false),
-                                            filled(query.names) ? Literal("wckey_name, user") : Literal("id_wckey")));
+        // The order in which stock lists them.
+        const Literal order = filled(query.names) ? Literal("wckey_name, user") : Literal("id_wckey");
+        const Targets targets(select_wckeys(edit.db, cluster, matching(query, false), order));
         if (targets.ids.empty()) continue;
         const bool has_jobs = check_job_ties(edit.db, {{cluster, "id_wckey", targets.ids}});
         retire_rows(edit, cluster.table("wckey"), in_batches("id_wckey", targets.ids), has_jobs);

@@ -5,6 +5,7 @@ get() { rest GET "/slurmdb/API/$1" | json; }
 delete() { rest DELETE "/slurmdb/API/$1" | json; }
 start_rest
 TOKEN=$(token root)
+export TOKEN
 
 post clusters '{"clusters": [{"name": "a100"}]}'
 post accounts '{"accounts": [{"name": "physics", "description": "physics", "organization": "campus"}]}'
