@@ -1,7 +1,6 @@
 #include "protocol/messages.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "protocol/layout.hpp"
 
@@ -34,20 +33,6 @@ Bitmap make_bitmap(const std::vector<u32>& members, u32 size) {
         digit = hex_digits[hex_digits.find(digit) | 1U << member % 4];
     }
     return {size, "0x" + hex};
-}
-
-std::vector<u32> members(const Bitmap& bitmap) {
-    std::vector<u32> found;
-    if (!bitmap.hex) return found;
-    u32 base = 0;
-    for (auto digit = bitmap.hex->rbegin(); digit != bitmap.hex->rend() && base < bitmap.size; ++digit, base += 4) {
-        const std::size_t value = hex_digits.find(static_cast<char>(std::toupper(static_cast<u8>(*digit))));
-        if (value == std::string_view::npos) break;
-        for (u32 bit = 0; bit < 4; ++bit) {
-            if (value >> bit & 1) found.push_back(base + bit);
-        }
-    }
-    return found;
 }
 
 template struct Codec<ReturnCode>;

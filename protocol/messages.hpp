@@ -64,7 +64,5 @@ struct Bitmap {
 };
 
 Bitmap make_bitmap(const std::vector<u32>& members, u32 size);
-/// In rising order.
-std::vector<u32> members(const Bitmap& bitmap);
 
 }  // namespace tally::protocol

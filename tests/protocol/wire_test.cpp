@@ -66,8 +66,7 @@ TEST_CASE("a field that an older release lacks keeps its default") {
 
 TEST_CASE("a bitmap is one hexadecimal number") {
     CHECK(make_bitmap({1, 3, 4}, 10).hex == "0x01A");
-    CHECK(members(Bitmap{10, "0x01a"}) == std::vector<u32>{1, 3, 4});
-    CHECK(members(Bitmap{}).empty());
+    CHECK(make_bitmap({9}, 4).hex == "0x0");
 }
 
 TEST_CASE("updates keep their order, and neighbours of one type travel together") {
