@@ -1,4 +1,4 @@
-tally_library(daemon PUBLIC tally_rollup PRIVATE PkgConfig::munge PkgConfig::jwt PkgConfig::crypto)
+tally_library(daemon PUBLIC tally_rollup PkgConfig::crypto PRIVATE PkgConfig::munge PkgConfig::jwt)
 target_compile_definitions(tally_daemon PUBLIC TALLY_VERSION="${PROJECT_VERSION}")
 
 add_executable(tallydbd main.cpp)

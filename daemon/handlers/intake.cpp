@@ -17,13 +17,8 @@ using storage::intake::Record;
 constexpr Time text_request_seconds = 60;
 constexpr std::size_t text_requests_kept = 100'000;
 
-std::optional<storage::Fault> fault_of(const Error& error) {
-    const auto* database = dynamic_cast<const storage::DbError*>(&error);
-    return database ? std::optional(database->fault()) : std::nullopt;
-}
-
 bool can_never_be_stored(const Error& error) {
-    return fault_of(error) == storage::Fault::bad_data || error.code() == Code::invalid_argument;
+    return storage::fault_of(error) == storage::Fault::bad_data || error.code() == Code::invalid_argument;
 }
 
 MessageType type_of(std::string_view message) {
@@ -92,7 +87,7 @@ private:
             });
         } catch (const Error& error) {
             // Its tables are gone, so the cluster must be added again before the next try.
-            if (fault_of(error) == storage::Fault::missing) session_.registration.reset();
+            if (storage::fault_of(error) == storage::Fault::missing) session_.registration.reset();
             if (!can_never_be_stored(error)) throw;
             if (count == 1) return set_aside(messages_[first], error.what());
             store(first, count / 2);

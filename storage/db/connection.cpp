@@ -181,7 +181,9 @@ Rows Connection::stream(const Sql& statement) { return open_rows(statement, fals
 
 void Connection::limit_lock_waits(std::chrono::seconds limit) {
     if (limit == lock_wait_limit_) return;
-    execute(Sql("set session innodb_lock_wait_timeout = ?, lock_wait_timeout = ?", limit.count(), limit.count()));
+    execute(
+        Sql("set session innodb_lock_wait_timeout = least(@@global.innodb_lock_wait_timeout, ?), lock_wait_timeout = ?",
+            limit.count(), limit.count()));
     lock_wait_limit_ = limit;
 }
 

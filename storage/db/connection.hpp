@@ -67,7 +67,7 @@ public:
         return values;
     }
 
-    /// Bounds this connection's waits for row and table locks, whatever the server's setting.
+    /// Bounds this connection's waits for row and table locks, where the server allows longer ones.
     void limit_lock_waits(std::chrono::seconds limit);
 
     bool in_transaction() const;

@@ -91,4 +91,9 @@ Fault DbError::fault() const { return look_up(number_).fault; }
 
 bool DbError::transient() const { return is_transient(fault()); }
 
+std::optional<Fault> fault_of(const std::exception& error) {
+    const auto* database = dynamic_cast<const DbError*>(&error);
+    return database ? std::optional(database->fault()) : std::nullopt;
+}
+
 }  // namespace tally::storage

@@ -88,7 +88,12 @@ Statement::Statement(MYSQL* connection, const std::string& text)
 }
 
 void Statement::check(bool failed) const {
-    if (failed) throw DbError(mysql_stmt_errno(handle_.get()), mysql_stmt_error(handle_.get()));
+    if (!failed) return;
+    // An error that arrives in place of a row is left on the connection.
+    MYSQL* connection = handle_->mysql;
+    if (mysql_stmt_errno(handle_.get()) == 0 && connection)
+        throw DbError(mysql_errno(connection), mysql_error(connection));
+    throw DbError(mysql_stmt_errno(handle_.get()), mysql_stmt_error(handle_.get()));
 }
 
 void Statement::run(std::vector<MYSQL_BIND>& parameters, unsigned array_size) {

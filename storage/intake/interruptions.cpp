@@ -54,10 +54,10 @@ void store_suspend(Context& context, const JobSuspend& record) {
     context.usage_changed(record.suspend_time);
 }
 
-void end_unfinished_jobs(Context& context, Time time) {
-    // Jobs submitted later are those of the new controller, and are here only if this record is one sent again.
-    const auto unfinished = context.db.column<u64>(
-        Sql("select job_db_inx from ? where time_end = 0 and time_submit <= ?", context.cluster.table("job"), time));
+void end_unfinished_jobs(Context& context, Time time, const std::set<u64>& newer) {
+    auto unfinished =
+        context.db.column<u64>(Sql("select job_db_inx from ? where time_end = 0", context.cluster.table("job")));
+    std::erase_if(unfinished, [&](u64 index) { return newer.contains(index); });
     for_each_page(unfinished, [&](std::span<const u64> page) {
         const Sql open("time_end = 0 and job_db_inx in (?)", in_list(page));
         for (const Identifier& table : {context.cluster.table("job"), context.cluster.table("step")}) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "protocol/controller.hpp"
 #include "storage/intake/context.hpp"
 
@@ -9,6 +11,7 @@ namespace tally::storage::intake {
 void store_suspend(Context& context, const protocol::JobSuspend& record);
 
 /// A controller that started without its saved state has forgotten every job. They end at `time`, as cancelled.
-void end_unfinished_jobs(Context& context, Time time);
+/// `newer` are the indexes of its new jobs, which have rows already only if this record is one sent again.
+void end_unfinished_jobs(Context& context, Time time, const std::set<u64>& newer);
 
 }  // namespace tally::storage::intake

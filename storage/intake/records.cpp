@@ -55,17 +55,18 @@ auto reader_for(MessageType type) -> void (*)(Reader&, Body&) {
 /// Takes the records in order. Those of jobs and steps are gathered until one comes that must see their rows.
 class Store {
 public:
-    Store(Context& context, bool track_wckey) : context_(context), track_wckey_(track_wckey) {}
+    Store(Context& context, std::span<Record> records, bool track_wckey)
+        : context_(context), records_(records), track_wckey_(track_wckey) {}
 
-    void run(std::span<Record> records) {
-        store_texts(records);
-        for (Record& record : records) std::visit([&](auto& body) { take(record, body); }, record.body);
+    void run() {
+        store_texts();
+        for (Record& record : records_) std::visit([&](auto& body) { take(record, body); }, record.body);
         flush();
     }
 
 private:
-    void store_texts(std::span<Record> records) {
-        for (const Record& record : records) {
+    void store_texts() {
+        for (const Record& record : records_) {
             if (const auto* start = std::get_if<JobStart>(&record.body); start && is_first_start(*start)) {
                 environments_.add_use(start->env_hash);
                 scripts_.add_use(start->script_hash);
@@ -117,9 +118,13 @@ private:
         store_suspend(context_, suspend);
     }
 
-    void take(Record&, ClusterTres& cold_start) {
+    void take(Record& record, ClusterTres& cold_start) {
+        std::set<u64> newer;
+        for (const Record& later : records_.subspan(static_cast<std::size_t>(&record - records_.data()))) {
+            if (const auto* start = std::get_if<JobStart>(&later.body)) newer.insert(start->db_index);
+        }
         flush();
-        end_unfinished_jobs(context_, cold_start.event_time);
+        end_unfinished_jobs(context_, cold_start.event_time, newer);
     }
 
     void take(Record&, NodeState& node) { store_node_state(context_, node); }
@@ -143,6 +148,7 @@ private:
     }
 
     Context& context_;
+    const std::span<Record> records_;
     const bool track_wckey_;
     JobWrites jobs_{context_};
     StepWrites steps_{context_};
@@ -163,7 +169,7 @@ Record decode_record(Packet packet, Version version) {
 }
 
 void store_records(Context& context, std::span<Record> records, bool track_wckey) {
-    Store(context, track_wckey).run(records);
+    Store(context, records, track_wckey).run();
 }
 
 }  // namespace tally::storage::intake

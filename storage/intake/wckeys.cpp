@@ -1,17 +1,20 @@
 #include "storage/intake/wckeys.hpp"
 
+#include <unistd.h>
+
 #include "storage/admin/wckeys.hpp"
 #include "storage/log.hpp"
+#include "storage/os/unix_users.hpp"
 
 namespace tally::storage::intake {
 
 u32 JobWckeys::id_for(u32 assoc_id, const std::string& name) {
-    const auto [entry, is_new] = known_.try_emplace({assoc_id, name});
-    if (!is_new) return entry->second;
+    if (const auto known = known_.find({assoc_id, name}); known != known_.end()) return known->second;
     const Text user = context_.db.value<std::string>(
         Sql("select user from ? where id_assoc = ?", context_.cluster.table("assoc"), assoc_id));
-    if (filled(user)) entry->second = find_or_add(*user, name);
-    return entry->second;
+    if (!filled(user)) return 0;
+    if (const auto id = find(*user, name)) return known_[{assoc_id, name}] = *id;
+    return add(*user, name);
 }
 
 std::optional<u32> JobWckeys::find(const std::string& user, const std::string& name) {
@@ -20,34 +23,37 @@ std::optional<u32> JobWckeys::find(const std::string& user, const std::string& n
                                       text_in("user", {user})));
 }
 
-u32 JobWckeys::find_or_add(const std::string& user, const std::string& name) {
-    if (const auto id = find(user, name)) return *id;
+u32 JobWckeys::add(const std::string& user, const std::string& name) {
     const auto named = [&](const std::string& key) {
         return protocol::Wckey{.cluster = context_.cluster.str(), .is_default = 0, .name = key, .user = user};
     };
     std::vector<protocol::Wckey> missing;
-    if (name.starts_with('*') && !find(user, name.substr(1))) missing.push_back(named(name.substr(1)));
+    const std::optional<u32> without_star = name.starts_with('*') ? find(user, name.substr(1)) : std::nullopt;
+    if (name.starts_with('*') && !without_star) missing.push_back(named(name.substr(1)));
     missing.push_back(named(name));
 
-    // Users choose these names, and one that cannot be stored must not cost us the job.
-    const protocol::Updates updates_before = context_.change.updates;
-    context_.db.execute(Sql("savepoint wckey"));
-    try {
-        admin::Edit edit{context_.change};
-        admin::add_wckeys(edit, missing);
-    } catch (const DbError& error) {
-        if (error.fault() != Fault::bad_data) throw;
-        undo(updates_before, name, error);
-    } catch (const protocol::Error& error) {
-        undo(updates_before, name, error);
-    }
-    return find(user, name).value_or(0);
+    try_to_add(missing);
+    // As in stock, the first job that gets a known wckey by default counts under that wckey itself.
+    return without_star ? *without_star : find(user, name).value_or(0);
 }
 
-void JobWckeys::undo(const protocol::Updates& updates_before, const std::string& name, const std::exception& error) {
-    log::error("cannot add the wckey '{}', so its jobs count under none: {}", name, error.what());
-    context_.db.execute(Sql("rollback to savepoint wckey"));
-    context_.change.updates = updates_before;
+/// Users choose these names, and one that cannot be stored must not cost us the job.
+void JobWckeys::try_to_add(const std::vector<protocol::Wckey>& wckeys) {
+    Change own{context_.db, os::unix_name(::geteuid()).value_or("nobody"), context_.change.now};
+    context_.db.execute(Sql("savepoint wckey"));
+    try {
+        admin::Edit edit{own};
+        admin::add_wckeys(edit, wckeys);
+    } catch (const protocol::Error& error) {
+        if (fault_of(error).value_or(Fault::bad_data) != Fault::bad_data) throw;
+        log::error("cannot add the wckey '{}', so its jobs count under none: {}", *wckeys.back().name, error.what());
+        context_.db.execute(Sql("rollback to savepoint wckey"));
+        return;
+    }
+    // A user's first wckey is stored as the default, but stock does not tell the controller before its next start.
+    for (protocol::Update& update : own.updates) {
+        if (update.type == protocol::UpdateType::add_wckey) context_.change.updates.push_back(std::move(update));
+    }
 }
 
 }  // namespace tally::storage::intake

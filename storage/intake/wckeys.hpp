@@ -16,8 +16,8 @@ public:
 
 private:
     std::optional<u32> find(const std::string& user, const std::string& name);
-    u32 find_or_add(const std::string& user, const std::string& name);
-    void undo(const protocol::Updates& updates_before, const std::string& name, const std::exception& error);
+    u32 add(const std::string& user, const std::string& name);
+    void try_to_add(const std::vector<protocol::Wckey>& wckeys);
 
     Context& context_;
     std::map<std::pair<u32, std::string>, u32> known_;

@@ -14,7 +14,7 @@ struct Things : testing::ScratchDatabase {
     u64 count() { return db.value<u64>(Sql("select count(*) from t")).value(); }
 };
 
-Fault fault_of(const std::function<void()>& work) {
+Fault fault_in(const std::function<void()>& work) {
     try {
         work();
     } catch (const DbError& error) {
@@ -57,7 +57,7 @@ TEST_CASE_METHOD(Things, "a bulk is split into packets, and a row that fits none
     CHECK(db.execute(Sql("insert into t (id, text) values (?, ?)"), rows) == 9);
 
     const std::string huge(db.value<u64>(Sql("select @@max_allowed_packet")).value(), 'x');
-    CHECK(fault_of([&] { db.execute(Sql("insert into t (id, text) values (99, ?)", huge)); }) == Fault::bad_data);
+    CHECK(fault_in([&] { db.execute(Sql("insert into t (id, text) values (99, ?)", huge)); }) == Fault::bad_data);
     CHECK(count() == 9);
 }
 
@@ -85,8 +85,18 @@ TEST_CASE_METHOD(Things, "a lock wait can be cancelled from another thread") {
         std::this_thread::sleep_for(std::chrono::milliseconds(100));
         waiter.cancel();
     });
-    CHECK(fault_of([&] { waiter.execute(Sql("update t set n = ?", 2)); }) == Fault::unreachable);
+    CHECK(fault_in([&] { waiter.execute(Sql("update t set n = ?", 2)); }) == Fault::unreachable);
     CHECK_FALSE(waiter.usable());
+}
+
+TEST_CASE_METHOD(Things, "an error that arrives in place of a row keeps its kind") {
+    db.execute(Sql("insert into t (id) values (1)"));
+    const Transaction holder(db);
+    db.execute(Sql("update t set n = 1"));
+    Connection waiter(login);
+    waiter.limit_lock_waits(std::chrono::seconds(1));
+    CHECK(fault_in([&] { waiter.stream(Sql("select id from t where id > ? for update", 0)).next(); }) ==
+          Fault::conflict);
 }
 
 TEST_CASE_METHOD(Things, "the pool replaces a connection that the server dropped") {

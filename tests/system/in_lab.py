@@ -1,0 +1,157 @@
+"""What the tests of faults share. Each runs itself again inside a lab of its own, as a simulated controller."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "load"))
+import controller  # noqa: E402
+import history  # noqa: E402
+import outside  # noqa: E402
+import wire  # noqa: E402
+
+TALLYDBD, TALLYCTL = os.environ["TALLYDBD"], os.environ["TALLYCTL"]
+DAEMON = TALLYDBD + " -D"
+FOLDER = Path("/var/spool/slurm-lab")
+INSIDE = sys.argv[1:] == ["inside"]
+if INSIDE:
+    from inside import CLIENT, checksums, lab, peak_megabytes, pid, sql  # noqa: F401
+else:
+    CLIENT = checksums = lab = peak_megabytes = pid = sql = None
+__all__ = ["controller", "wire"]
+
+
+def run(*checks, options=()):
+    """Runs the checks in order. The arguments of the test's own command line go to `slurm-lab up`."""
+    if not INSIDE:
+        with outside.fresh_lab("--dbd", DAEMON, *options, *sys.argv[1:]) as name:
+            outside.run(name, "inside", {}, script=Path(sys.argv[0]).resolve())
+        return
+    sys.stdin.readline()
+    for check in checks:
+        began = time.monotonic()
+        check()
+        print(f"{check.__name__}: {time.monotonic() - began:.1f} s", file=sys.stderr)
+    print(json.dumps({"result": True}), flush=True)
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.1)
+    return result
+
+
+class Log:
+    """What a daemon has logged since this was made."""
+
+    def __init__(self, name="dbd"):
+        self._path = FOLDER / "log" / f"{name}.log"
+        self._from = self._path.stat().st_size if self._path.exists() else 0
+
+    def text(self):
+        return self._path.read_bytes()[self._from:].decode(errors="replace")
+
+    def expect(self, *parts):
+        eventually(lambda: any(all(part in line for part in parts) for line in self.text().splitlines()))
+
+
+def listening(port=6819):
+    return bool(subprocess.check_output(["ss", "-Hltn", f"sport = :{port}"]))
+
+
+def as_user(user, *command):
+    return ["setpriv", "--reuid", user, "--regid", user, "--clear-groups", *command]
+
+
+@contextlib.contextmanager
+def daemon(*settings, name="dbd", before=()):
+    """A daemon that the lab does not wait for. Whatever it is doing at the end, SIGTERM must stop it in 5 s."""
+    command = as_user("slurm", TALLYDBD, "-D", *(f"-o{setting}" for setting in settings))
+    with open(FOLDER / "log" / f"{name}.log", "ab") as log:
+        process = subprocess.Popen([*before, *command], stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+    try:
+        yield process
+    finally:
+        process.terminate()
+    assert process.wait(5) == 0
+
+
+def tallyctl(*words, status=0):
+    done = subprocess.run([TALLYCTL, *words, "--json"], capture_output=True, text=True)
+    assert done.returncode == status, done.stdout + done.stderr
+    return json.loads(done.stdout)
+
+
+@contextlib.contextmanager
+def session(*statements):
+    """Another client of the database, which keeps what it has locked. Yields a function that sends it more."""
+    with subprocess.Popen([*CLIENT, "--unbuffered"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as client:
+        def send(statement):
+            print(f"{statement}; select 'done';", file=client.stdin, flush=True)
+            while (line := client.stdout.readline()) != "done\n":
+                assert line, f"the database refused: {statement}"
+        for statement in statements:
+            send(statement)
+        yield send
+
+
+def job_history(jobs):
+    now = int(time.time()) // 86400 * 86400
+    return history.History(dict.fromkeys(history.associations(8), 2), jobs, now - 86400, now, seed=1)
+
+
+def declare_cluster():
+    controller.declare_cluster(int(time.time()) - 3 * 86400)
+
+
+def forget_jobs():
+    sql(";".join(f"truncate v100_{name}_table" for name in ("job", "step", "job_env", "job_script")))
+
+
+def undisturbed(source):
+    """The checksums of the rows that a history gives when nothing goes wrong. The rows are then removed."""
+    agent = controller.Agent(source)
+    agent.drain()
+    agent.close()
+    expected = checksums()
+    forget_jobs()
+    return expected
+
+
+def advance(agent, limit=20):
+    """Sends one batch, again until it is acknowledged."""
+    assert agent.pending()
+    while agent.exchange(limit) is None:
+        pass
+
+
+def must_keep(agent):
+    """Sends one batch, of which nothing may be acknowledged."""
+    done = agent.done
+    assert agent.exchange(20) is None and agent.done == done
+
+
+def start_mariadb(name, port, *settings, copy_of=FOLDER / "db"):
+    """Another server, on a copy of a stopped server's data. Returns its process and the command of a client."""
+    data = FOLDER / name
+    subprocess.run(["cp", "-a", "--sparse=always", copy_of, data], check=True) if not data.exists() else None
+    socket = f"/run/mysqld/{name}.sock"
+    with open(FOLDER / "log" / f"{name}.log", "ab") as log:
+        server = subprocess.Popen(
+            ["mariadbd", "--no-defaults", "--user=mysql", f"--datadir={data}", f"--tmpdir={data}", f"--socket={socket}",
+             f"--port={port}", "--bind-address=127.0.0.1", "--innodb-log-file-size=32M", *settings],
+            stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+    client = ["mariadb", "--no-defaults", "-S", socket, "-NB", "slurm_acct_db"]
+    eventually(lambda: subprocess.run([*client, "-e", "select * from tres_table"], capture_output=True).returncode == 0)
+    return server, client
+
+
+def stop_mariadb_for_copying():
+    sql("set global innodb_log_file_size = 32 << 20")
+    lab("stop", "db")
