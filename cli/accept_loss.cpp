@@ -7,7 +7,7 @@
 namespace tally::cli {
 namespace {
 
-Status run(const Invocation& invocation) {
+Status accept_loss(const Invocation& invocation) {
     daemon::HistoryGuard guard(invocation.config());
     bool lost = false;
     try {
@@ -33,7 +33,7 @@ Command database_accept_loss() {
             "Let the daemon begin afresh in a database that has turned up empty",
             "tallyctl database accept-loss",
             {},
-            run};
+            accept_loss};
 }
 
 }  // namespace tally::cli

@@ -8,7 +8,7 @@
 namespace tally::cli {
 namespace {
 
-Status run(const Invocation& invocation) {
+Status show_purge(const Invocation& invocation) {
     const rollup::PurgePolicy& policy = invocation.config().rollup.purge;
     storage::Connection db(invocation.login());
     Json tables = Json::array();
@@ -47,7 +47,7 @@ Command purge() {
         "Show what the Purge settings would delete now",
         "tallyctl purge --dry-run -o PurgeJobAfter=12months",
         {{"--dry-run", "", "Purging itself is left to the daemon, which owns the archive files", true}, cluster_option},
-        run};
+        show_purge};
 }
 
 }  // namespace tally::cli

@@ -31,7 +31,7 @@ Report backfill(Session& session, const storage::ClusterName& cluster, const Set
     return report;
 }
 
-Status run(const Invocation& invocation) {
+Status backfill(const Invocation& invocation) {
     const Span hours = hours_asked(invocation, current_time());
     const Request request = request_for(invocation, hours);
     const Settings& settings = invocation.config().rollup;
@@ -82,7 +82,7 @@ Command rollup_backfill() {
                  "For hours whose records were purged: stop (default), leave them, or compute them from what is left"},
                 {"--change-zone", "", "Replace days that were rolled up in another time zone"},
             },
-            run};
+            backfill};
 }
 
 }  // namespace tally::cli

@@ -54,7 +54,7 @@ void print(Json result) {
     fmt::print("\nFill a gap with: tallyctl rollup backfill --cluster CLUSTER --from FROM --to TO\n");
 }
 
-Status run(const Invocation& invocation) {
+Status show_status(const Invocation& invocation) {
     const Settings& settings = invocation.config().rollup;
     storage::Connection db(invocation.login());
     Json result{{"disabled", settings.disabled}, {"levels", Json::array()}, {"gaps", Json::array()}};
@@ -66,8 +66,9 @@ Status run(const Invocation& invocation) {
 }  // namespace
 
 Command rollup_status() {
-    return {"rollup",         "status", "Show how far usage has been rolled up, and any gaps", "tallyctl rollup status",
-            {cluster_option}, run};
+    return {
+        "rollup",         "status",   "Show how far usage has been rolled up, and any gaps", "tallyctl rollup status",
+        {cluster_option}, show_status};
 }
 
 }  // namespace tally::cli

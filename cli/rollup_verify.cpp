@@ -114,7 +114,7 @@ void print(const Json& result, Span asked) {
                result["rules"].get<std::string>());
 }
 
-Status run(const Invocation& invocation) {
+Status verify(const Invocation& invocation) {
     const Span hours = hours_asked(invocation, current_time());
     Settings settings = invocation.config().rollup;
     const std::string rules = invocation.value("--rules", settings.rules == UsageRules::exact ? "exact" : "slurm");
@@ -141,7 +141,7 @@ Command rollup_verify() {
                 cluster_option,
                 {"--rules", "slurm|exact", "The billing rules to compute by, in place of UsageRules"},
             },
-            run};
+            verify};
 }
 
 }  // namespace tally::cli

@@ -9,6 +9,12 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1")
 
+set(TALLY_SANITIZE "" CACHE STRING "What to pass to -fsanitize, such as address,undefined")
+if(TALLY_SANITIZE)
+    add_compile_options(-fsanitize=${TALLY_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+    add_link_options(-fsanitize=${TALLY_SANITIZE})
+endif()
+
 option(TALLY_WERROR "Treat warnings as errors" ON)
 # Records are built with designated initialisers, and the fields left out keep their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -fstack-protector-strong)

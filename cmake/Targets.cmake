@@ -1,8 +1,20 @@
+# tally_unite(TARGET SOURCE...): with CMAKE_UNITY_BUILD, compiles the sources of each folder as one. Most of a file's
+# time goes to the headers, so this builds and lints several times faster. Private names must differ within a folder.
+function(tally_unite target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+    foreach(source IN LISTS ARGN)
+        cmake_path(GET source PARENT_PATH folder)
+        cmake_path(GET folder FILENAME group)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+endfunction()
+
 # tally_library(NAME [LINK...]): the static library tally_NAME, from every source below this folder but main.cpp.
 function(tally_library name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
     list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
     add_library(tally_${name} STATIC ${sources})
+    tally_unite(tally_${name} ${sources})
     target_include_directories(tally_${name} PUBLIC ${PROJECT_SOURCE_DIR})
     target_link_libraries(tally_${name} ${ARGN})
 endfunction()

@@ -110,7 +110,7 @@ int serve(const Arguments& arguments, const std::filesystem::path& config_path, 
 int run(const Arguments& arguments) {
     using Action = Arguments::Action;
     if (arguments.action == Action::help || arguments.action == Action::version) {
-        fmt::print("{}", arguments.action == Action::help ? usage : "tallydbd " TALLY_VERSION "\n");
+        fmt::print("{}", arguments.action == Action::help ? usage_text : "tallydbd " TALLY_VERSION "\n");
         return 0;
     }
     const std::filesystem::path path = std::filesystem::absolute(default_config_path());
@@ -127,7 +127,7 @@ int main(int count, char** words) {
     try {
         arguments = tally::daemon::parse_arguments(count, words);
     } catch (const std::invalid_argument& error) {
-        fmt::print(stderr, "tallydbd: {}\n{}", error.what(), tally::daemon::usage);
+        fmt::print(stderr, "tallydbd: {}\n{}", error.what(), tally::daemon::usage_text);
         return 1;
     }
     try {

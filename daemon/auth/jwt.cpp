@@ -22,7 +22,7 @@ using nlohmann::json;
 std::multimap<std::string, std::string> read_public_keys(const std::string& path) {
     const json set = json::parse(read_key_file(path, Secrecy::public_key), nullptr, false);
     std::multimap<std::string, std::string> keys;
-    for (const json& key : member(set, "keys")) {
+    for (const json& key : json_member(set, "keys")) {
         const Text id = text_member(key, "kid"), modulus = text_member(key, "n"), exponent = text_member(key, "e");
         if (id && modulus && exponent && text_member(key, "alg").value_or("RS256") == "RS256") {
             keys.emplace(*id, rsa_public_pem(from_base64url(*modulus), from_base64url(*exponent)));
@@ -67,12 +67,12 @@ Identity JwtVerifier::verify(const std::string& token, const Text& as_user) cons
         refuse("the token is malformed, or there is no key for its algorithm");
     }
     if (claims.is_null()) refuse("the signature matches no key");
-    const json& expiry = member(claims, "exp");
+    const json& expiry = json_member(claims, "exp");
     if (!expiry.is_number() || expiry.get<double>() < static_cast<double>(std::time(nullptr)))
         refuse("the token has expired");
 
     const auto claimed_uid = id_member(claims, "uid");
-    const Text claimed_name = text_member(member(claims, "id"), "name");
+    const Text claimed_name = text_member(json_member(claims, "id"), "name");
     if (ids_from_claims_ && claimed_uid && id_member(claims, "gid") && claimed_name) {
         if (as_user && as_user != claimed_name) refuse("a token with an identity cannot act as another user");
         return {*claimed_uid, claimed_name};

@@ -2,40 +2,24 @@
 
 #include <fmt/core.h>
 #include <sys/resource.h>
-#include <sys/sendfile.h>
 
-#include <list>
 #include <utility>  // Boost 1.74 needs it first.
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/ip/v6_only.hpp>
-#include <boost/asio/post.hpp>
-#include <boost/asio/read.hpp>
 #include <boost/asio/steady_timer.hpp>
 
-#include "daemon/dispatcher.hpp"
-#include "daemon/net/quota.hpp"
+#include "daemon/net/client.hpp"
 #include "storage/os/sockets.hpp"
 
 namespace tally::daemon {
-namespace {
 
 namespace asio = boost::asio;
 using asio::ip::tcp;
 using boost::system::error_code;
-using protocol::Code;
 
-class Client;
-
-/// What clients have in common. For the network thread alone.
-struct Commons {
-    std::size_t strangers_max;
-    Quota connections;
-    Quota frame_bytes{limits::frame_bytes_in_flight_per_user, limits::frame_bytes_in_flight};
-    std::list<Client*> strangers = {};  ///< Not authenticated yet, oldest first.
-    Dispatcher* dispatcher = nullptr;
-};
+namespace {
 
 /// Raises the limit on open files, and fits the limits on connections into it with room left for controllers.
 Commons make_commons() {
@@ -48,184 +32,6 @@ Commons make_commons() {
     return {std::min(limits::connections_unauthenticated, third),
             Quota(std::min(limits::connections_per_user, of_users * 3 / 4), of_users)};
 }
-
-/// One connection: read a frame, have it answered, write the reply, and again.
-class Client : public std::enable_shared_from_this<Client> {
-public:
-    Client(Commons& commons, tcp::socket socket, std::shared_ptr<Session> session)
-        : commons_(commons), socket_(std::move(socket)), timer_(socket_.get_executor()), session_(std::move(session)) {}
-
-    ~Client() { leave_strangers(); }
-
-    void start() {
-        if (commons_.strangers.size() >= commons_.strangers_max) {
-            commons_.strangers.front()->drop("too many connections are waiting to authenticate");
-        }
-        among_strangers_ = commons_.strangers.insert(commons_.strangers.end(), this);
-        set_deadline(limits::handshake_time, "no handshake in time");
-        read_length();
-    }
-
-private:
-    /// A completion handler that goes on with `next`, or ends the session after an error.
-    auto then(void (Client::*next)()) {
-        return [self = shared_from_this(), next](const error_code& error, auto...) {
-            error ? self->end() : std::invoke(next, *self);
-        };
-    }
-
-    void read_length() { asio::async_read(socket_, asio::buffer(length_), then(&Client::check_length)); }
-
-    void check_length() {
-        frame_size_ = protocol::decode<u32>({length_.data(), length_.size()}, protocol::newest_version);
-        const std::size_t most = !session_->authenticated ? limits::handshake_bytes
-                                 : session_->slurm_user   ? limits::controller_frame_bytes
-                                                          : limits::user_frame_bytes;
-        if (frame_size_ < sizeof(protocol::MessageType) || frame_size_ > most) {
-            return refuse(Code::insane_length, fmt::format("a frame takes 2 to {} bytes, not {}", most, frame_size_));
-        }
-        if (session_->authenticated && !session_->slurm_user && frame_size_ > limits::handshake_bytes) {
-            if (!commons_.frame_bytes.has_room(uid(), frame_size_)) {
-                return refuse(Code::db_connection, "too many large requests at once");
-            }
-            frame_claim_.emplace(commons_.frame_bytes, uid(), frame_size_);
-        }
-        mid_frame_ = true;
-        read_body();
-    }
-
-    /// The buffer grows with what has arrived, so that a length alone costs nothing.
-    void read_body() {
-        const std::size_t have = frame_.size();
-        if (have == frame_size_) return dispatch();
-        if (have > 0 && session_->authenticated)
-            set_deadline(limits::stall_time, "it stopped in the middle of a frame");
-        frame_.resize(std::min(frame_size_, std::max(4 * have, 16 * limits::kib)));
-        asio::async_read(socket_, asio::buffer(frame_.data() + have, frame_.size() - have), then(&Client::read_body));
-    }
-
-    void dispatch() {
-        mid_frame_ = false;
-        clear_deadline();
-        leave_strangers();
-        const auto done = [self = shared_from_this(), executor = socket_.get_executor()](Reply reply) {
-            asio::post(executor, [self, answer = std::move(reply)]() mutable { self->answered(std::move(answer)); });
-        };
-        watching_ = commons_.dispatcher->dispatch(session_, std::exchange(frame_, {}), done);
-        if (watching_) watch_for_leaving();
-    }
-
-    void watch_for_leaving() {
-        socket_.async_wait(tcp::socket::wait_read, [self = shared_from_this()](const error_code& error) {
-            if (error || !self->watching_) return;
-            char byte = 0;
-            const ssize_t waiting = ::recv(self->socket_.native_handle(), &byte, 1, MSG_PEEK | MSG_DONTWAIT);
-            if (waiting < 0 && errno == EAGAIN) return self->watch_for_leaving();
-            if (waiting <= 0) self->session_->abandon();
-        });
-    }
-
-    void answered(Reply reply) {
-        error_code ignored;
-        if (std::exchange(watching_, false)) socket_.cancel(ignored);
-        frame_claim_.reset();
-        if (session_->abandoned()) return end();
-        if (session_->authenticated && !session_->slurm_user && !connection_claim_) {
-            if (!commons_.connections.has_room(uid(), 1)) return refuse(Code::db_connection, "too many connections");
-            connection_claim_.emplace(commons_.connections, uid(), 1);
-        }
-        send(std::move(reply));
-    }
-
-    void refuse(Code code, const std::string& why) {
-        log::error("hanging up on {}: {}", session_->describe(), why);
-        Reply reply = code_reply({}, code, why);
-        reply.hang_up = true;
-        send(std::move(reply));
-    }
-
-    void send(Reply reply) {
-        reply_ = std::move(reply);
-        sent_ = 0;
-        write_reply();
-    }
-
-    /// Writes what the socket takes, one piece in each turn of the loop so that a large reply delays nobody else.
-    void write_reply() {
-        const std::size_t head = reply_.head.size();
-        ssize_t written = 0;
-        if (sent_ < head) {
-            written = ::send(socket_.native_handle(), reply_.head.data() + sent_, head - sent_, MSG_NOSIGNAL);
-        } else {
-            auto offset = static_cast<off_t>(sent_ - head);
-            written = ::sendfile(socket_.native_handle(), reply_.rest->descriptor(), &offset, limits::mib);
-        }
-        if (written < 0 && errno != EAGAIN && errno != EINTR) return end();
-        sent_ += static_cast<std::size_t>(std::max<ssize_t>(written, 0));
-        if (sent_ < head + (reply_.rest ? reply_.rest->size() : 0)) {
-            set_deadline(limits::stall_time, "it stopped reading its reply");
-            return socket_.async_wait(tcp::socket::wait_write, then(&Client::write_reply));
-        }
-        clear_deadline();
-        if (reply_.once_sent) reply_.once_sent();
-        std::exchange(reply_, {}).hang_up ? end() : read_length();
-    }
-
-    void set_deadline(std::chrono::seconds time, const char* why) {
-        timer_.expires_after(time);
-        timer_.async_wait([self = shared_from_this(), why](const error_code& error) {
-            if (!error && self->timer_.expiry() <= asio::steady_timer::clock_type::now()) self->drop(why);
-        });
-    }
-
-    /// Also disarms a timer that has fired but whose handler has yet to run.
-    void clear_deadline() { timer_.expires_at(asio::steady_timer::time_point::max()); }
-
-    /// Only while a read or write is pending, whose failure then ends the session.
-    void drop(const char* why) {
-        log::error("hanging up on {}: {}", session_->describe(), why);
-        mid_frame_ = false;
-        leave_strangers();
-        error_code ignored;
-        socket_.close(ignored);
-    }
-
-    void end() {
-        if (mid_frame_) {
-            log::error("{} hung up in the middle of a frame of {} bytes", session_->describe(), frame_size_);
-            const Reply last = code_reply({}, Code::error, "Bad offset");
-            ::send(socket_.native_handle(), last.head.data(), last.head.size(), MSG_NOSIGNAL);
-        }
-        clear_deadline();
-        leave_strangers();
-        frame_claim_.reset();
-        connection_claim_.reset();
-        error_code ignored;
-        socket_.close(ignored);
-        commons_.dispatcher->end(session_);
-    }
-
-    void leave_strangers() {
-        if (among_strangers_) commons_.strangers.erase(*std::exchange(among_strangers_, std::nullopt));
-    }
-
-    u32 uid() const { return session_->identity.uid; }
-
-    Commons& commons_;
-    tcp::socket socket_;
-    asio::steady_timer timer_;
-    std::shared_ptr<Session> session_;
-    std::optional<std::list<Client*>::iterator> among_strangers_;
-    std::optional<Quota::Claim> connection_claim_, frame_claim_;
-
-    std::array<char, protocol::length_bytes> length_{};
-    std::size_t frame_size_ = 0;
-    std::string frame_;
-    bool mid_frame_ = false;
-    bool watching_ = false;
-    Reply reply_;
-    std::size_t sent_ = 0;
-};
 
 std::string host_of(const tcp::endpoint& peer) {
     const asio::ip::address address = peer.address();
@@ -294,8 +100,7 @@ private:
         const Config& config = setup->config;
         os::tune_socket(socket.native_handle(),
                         {config.keepalive_seconds, config.keepalive_interval_seconds, config.keepalive_probes});
-        socket.native_non_blocking(true);
-        std::make_shared<Client>(commons_, std::move(socket), std::move(session))->start();
+        serve_client(commons_, std::move(socket), std::move(session));
     }
 
     // Destroyed from the bottom: the lanes finish while the loop can still take their replies, and the clients go

@@ -23,7 +23,7 @@ int parse_nice(std::string_view text) {
 
 }  // namespace
 
-const char* const usage = R"(Usage: tallydbd [OPTIONS]
+const char* const usage_text = R"(Usage: tallydbd [OPTIONS]
 Slurm's accounting daemon. It reads slurmdbd.conf, in the folder of $SLURM_CONF or in /etc/slurm.
 
   -D            Stay in the foreground.

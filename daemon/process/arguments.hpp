@@ -19,6 +19,6 @@ struct Arguments {
 /// Throws std::invalid_argument with the cause.
 Arguments parse_arguments(int count, char** words);
 
-extern const char* const usage;
+extern const char* const usage_text;
 
 }  // namespace tally::daemon

@@ -13,7 +13,7 @@ namespace tally::storage::admin {
 
 namespace {
 
-const Identifier table("acct_table");
+const Identifier account_table("acct_table");
 
 constexpr auto account_columns = [](auto& column, Is<Account> auto& account) {
     column("name", account.name);
@@ -30,7 +30,7 @@ Sql matching(const AccountQuery& query, bool with_deleted) {
         filter.require("flags & ?", account_flag::users_are_coords);
     }
     filter.any_of("name", query.assoc.accounts).any_of("description", query.descriptions);
-    return Sql("from ? where ? order by name", table, filter.any_of("organization", query.organizations).sql());
+    return Sql("from ? where ? order by name", account_table, filter.any_of("organization", query.organizations).sql());
 }
 
 Strings matching_names(Connection& db, const AccountQuery& query) {
@@ -45,7 +45,7 @@ void add_account(Edit& edit, const std::string& name, const AddAccounts& request
     values.set("description", given.description.value_or(name));
     values.set("organization", given.organization.value_or(parent && parent != "root" ? *parent : name));
     values.set("flags", std::to_string(given.flags & ~account_flag::transient));
-    put_row(edit, table, {{"name", name}}, values);
+    put_row(edit, account_table, {{"name", name}}, values);
     audit(edit, MessageType::add_accounts, name, values.told());
 }
 
@@ -73,7 +73,7 @@ std::vector<Account> list_accounts(Connection& db, const AccountQuery& query) {
     return accounts;
 }
 
-bool account_exists(Connection& db, const std::string& name) { return is_live(db, table, {{"name", name}}); }
+bool account_exists(Connection& db, const std::string& name) { return is_live(db, account_table, {{"name", name}}); }
 
 std::string add_accounts(Edit& edit, const AddAccounts& request, const std::function<void()>& approve_place) {
     if (!filled(request.query.accounts)) throw refusal(Code::empty_list);
@@ -107,7 +107,7 @@ void add_accounts(Edit& edit, const std::vector<Account>& accounts) {
         Assignments values;
         values.set("description", *account.description).set("organization", *account.organization);
         values.set("flags", account.flags & ~account_flag::transient);
-        put_row(edit, table, {{"name", *account.name}}, values);
+        put_row(edit, account_table, {{"name", *account.name}}, values);
         audit(edit, MessageType::add_accounts, *account.name, values.told());
         std::ranges::copy(items(account.assocs), std::back_inserter(assocs));
     }
@@ -123,7 +123,7 @@ Strings modify_accounts(Edit& edit, const AccountQuery& query, const Account& ch
     if (values.empty()) throw refusal(Code::no_change);
 
     const Strings names = matching_names(edit.db, query);
-    modify_named(edit, MessageType::modify_accounts, table, names, values);
+    modify_named(edit, MessageType::modify_accounts, account_table, names, values);
     if (switches) set_users_are_coordinators(edit, names, users_are_coords);
     return names;
 }
@@ -134,7 +134,7 @@ Strings remove_accounts(Edit& edit, const AccountQuery& query) {
     if (has_name(names, "root")) throw Error(Code::invalid_argument, "The root account cannot be removed");
     remove_coordinators(edit, names, {});
     const AssocRemoval assocs(edit, chosen_clusters(edit.db, std::nullopt), Filter().any_of("acct", names));
-    retire_rows(edit, table, in_batches("name", names), assocs.has_jobs());
+    retire_rows(edit, account_table, in_batches("name", names), assocs.has_jobs());
     audit(edit, MessageType::remove_accounts, name_among(names), std::nullopt);
     assocs.carry_out();
     return names;

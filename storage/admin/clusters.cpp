@@ -14,8 +14,6 @@ namespace tally::storage::admin {
 
 namespace {
 
-const Identifier table("cluster_table");
-
 /// An id is the top 12 bits of its jobs' indexes. Slurm keeps 0 and 1 for itself.
 constexpr u16 id_min = 2;
 constexpr u16 id_max = 4095;
@@ -35,7 +33,7 @@ std::vector<Cluster> select_clusters(Connection& db, const Filter& filter) {
         db.query(Sql("select name, id, classification, control_host, control_port, rpc_version, dimensions, flags | "
                      "if(deleted, ?, 0),"
                      " federation, fed_id, fed_state, features from ? where ? order by name",
-                     cluster_flag::deleted, table, filter.sql()));
+                     cluster_flag::deleted, cluster_table, filter.sql()));
     while (rows.next()) {
         Cluster& cluster = clusters.emplace_back(Cluster{.root = no_root_association()});
         Membership& member = cluster.federation;
@@ -66,9 +64,9 @@ void describe_cluster(Connection& db, Cluster& cluster, const ClusterQuery& quer
 }
 
 u16 choose_id(Connection& db, const ClusterName& name, u16 wanted) {
-    const auto own = db.value<u16>(Sql("select id from ? where ?", table, text_in("name", {name.str()})));
+    const auto own = db.value<u16>(Sql("select id from ? where ?", cluster_table, text_in("name", {name.str()})));
     if (own.value_or(0) != 0) return *own;
-    const auto taken = db.column<u16>(Sql("select id from ?", table));
+    const auto taken = db.column<u16>(Sql("select id from ?", cluster_table));
     std::vector<u16> free;
     for (u16 id = id_min; id <= id_max; ++id) {
         if (std::ranges::find(taken, id) == taken.end()) free.push_back(id);
@@ -100,7 +98,7 @@ void add_cluster(Edit& edit, const Cluster& given) {
     values.store("id", choose_id(edit.db, name, given.id))
         .store("classification", given.classification)
         .store("flags", 0);
-    put_row(edit, table, {{"name", name.str()}}, values);
+    put_row(edit, cluster_table, {{"name", name.str()}}, values);
     const auto audit_cluster = [&](Assignments limits) {
         audit(edit, MessageType::add_clusters, name.str(), (limits += membership).told());
     };
@@ -142,7 +140,7 @@ bool has_rows(Connection& db, const Identifier& rows) {
 }
 
 void drop_forgotten_tables(Connection& db, const ClusterName& cluster) {
-    if (db.value<int>(Sql("select 1 from ? where ?", table, text_in("name", {cluster.str()})))) return;
+    if (db.value<int>(Sql("select 1 from ? where ?", cluster_table, text_in("name", {cluster.str()})))) return;
     if (!has_rows(db, cluster.table("assoc")) && !has_rows(db, cluster.table("job"))) drop_cluster_tables(db, cluster);
 }
 
@@ -182,7 +180,7 @@ Strings modify_clusters(Edit& edit, const ClusterQuery& query, const Cluster& ch
         names.push_back(*cluster.name);
         Assignments values = common;
         values += membership_assignments(edit.db, cluster, changes.federation);
-        update_rows(edit, table, {text_in("name", {*cluster.name})}, values);
+        update_rows(edit, cluster_table, {text_in("name", {*cluster.name})}, values);
         audit(edit, MessageType::modify_clusters, any_named("name", {*cluster.name}), values.told());
     }
     if (!names.empty()) announce_federations(edit);
@@ -199,7 +197,7 @@ Strings remove_clusters(Edit& edit, const ClusterQuery& query) {
         assocs.carry_out(keep);
         audit(edit, MessageType::remove_clusters, any_named("name", {name.str()}), std::nullopt);
         remove_wckeys(edit, {.clusters = Strings{name.str()}});
-        retire_rows(edit, table, {text_in("name", {name.str()})}, keep);
+        retire_rows(edit, cluster_table, {text_in("name", {name.str()})}, keep);
         edit.change.after_commit.emplace_back([name](Connection& db) { drop_forgotten_tables(db, name); });
         names.push_back(name.str());
         federated |= filled(cluster.federation.name);

@@ -11,7 +11,7 @@ namespace tally::storage::admin {
 
 namespace {
 
-const Identifier table("acct_coord_table");
+const Identifier grant_table("acct_coord_table");
 
 /// The values of `Coordinator::direct`.
 enum Source : u16 { from_above = 0, granted = 1, as_member = 2 };
@@ -66,7 +66,8 @@ bool same_accounts(const User& a, const User& b) {
 
 Coordinators load_coordinators(Connection& db) {
     const auto clusters = chosen_clusters(db, std::nullopt);
-    const Grants direct = load_grants(db, Sql("select user, acct from ? where deleted = 0 order by acct, user", table));
+    const Grants direct =
+        load_grants(db, Sql("select user, acct from ? where deleted = 0 order by acct, user", grant_table));
     Grants members;
     for (const ClusterName& cluster : clusters) {
         const auto open = db.column<std::string>(Sql("select acct from ? where user = '' and deleted = 0 and flags & ?",
@@ -106,24 +107,25 @@ void add_coordinators(Edit& edit, const Strings& accounts, const Strings& users)
     for (const std::string& user : users) {
         if (user.empty()) continue;
         for (const std::string& account : accounts) {
-            put_row(edit, table, {{"acct", account}, {"user", user}}, {});
+            put_row(edit, grant_table, {{"acct", account}, {"user", user}}, {});
             audit(edit, MessageType::add_account_coords, user, account);
         }
     }
 }
 
 Strings granted_accounts(Connection& db, const Strings& accounts, const Strings& users) {
-    return db.column<std::string>(Sql("select distinct acct from ? where ?", table, grants_matching(accounts, users)));
+    return db.column<std::string>(
+        Sql("select distinct acct from ? where ?", grant_table, grants_matching(accounts, users)));
 }
 
 Strings remove_coordinators(Edit& edit, const Strings& accounts, const Strings& users) {
     const Sql condition = grants_matching(accounts, users);
     Strings lines;
     for (const auto& [user, account] :
-         load_grants(edit.db, Sql("select user, acct from ? where ? order by user, acct", table, condition))) {
+         load_grants(edit.db, Sql("select user, acct from ? where ? order by user, acct", grant_table, condition))) {
         lines.push_back(fmt::format("U = {} A = {}", padded(user, 9), padded(account, 10)));
     }
-    retire_rows(edit, table, {condition}, false);
+    retire_rows(edit, grant_table, {condition}, false);
     Strings terms;
     if (!users.empty()) terms.push_back('(' + any_named("user", users) + ')');
     if (!accounts.empty()) terms.push_back('(' + any_named("acct", accounts) + ')');

@@ -9,6 +9,8 @@
 
 namespace tally::storage::admin {
 
+inline const Identifier cluster_table("cluster_table");
+
 struct Settings {
     std::vector<u32> default_qos;  ///< For new clusters.
     bool allow_no_default_account = false;

@@ -9,8 +9,7 @@ namespace tally::storage::admin {
 
 namespace {
 
-const Identifier table("federation_table");
-const Identifier cluster_table("cluster_table");
+const Identifier federation_table("federation_table");
 
 /// A job's id has six bits for its cluster.
 constexpr u32 members_max = 63;
@@ -26,7 +25,7 @@ Sql matching(const FederationQuery& query, bool with_deleted) {
         filter.require("name in (select federation from cluster_table where deleted = 0 and ?)",
                        text_in("name", *query.clusters));
     }
-    return Sql("from ? where ? order by name", table, filter.sql());
+    return Sql("from ? where ? order by name", federation_table, filter.sql());
 }
 
 Strings matching_names(Connection& db, const FederationQuery& query) {
@@ -89,7 +88,7 @@ void add_federations(Edit& edit, const std::vector<Federation>& federations) {
         if (!filled(federation.name)) throw Error(Code::error, "A federation needs a name");
         if (federation.clusters && federations.size() > 1) throw refusal(Code::federation_multiple);
         const Assignments values = Assignments().set("mod_time", edit.now).edit_flags(federation.flags);
-        put_row(edit, table, {{"name", *federation.name}}, values);
+        put_row(edit, federation_table, {{"name", *federation.name}}, values);
         change_members(edit, *federation.name, member_edits(federation));
         audit(edit, MessageType::add_federations, *federation.name, values.told());
     }
@@ -104,7 +103,7 @@ Strings modify_federations(Edit& edit, const FederationQuery& query, const Feder
         throw refusal(Code::federation_multiple);
     if (names.empty()) return names;
     change_members(edit, names.front(), member_edits(changes));
-    modify_named(edit, MessageType::modify_federations, table, names, values);
+    modify_named(edit, MessageType::modify_federations, federation_table, names, values);
     announce_federations(edit);
     return names;
 }
@@ -113,7 +112,7 @@ Strings remove_federations(Edit& edit, const FederationQuery& query) {
     const Strings names = matching_names(edit.db, query);
     for (const std::string& name : names) {
         change_members(edit, name, {""});
-        retire_rows(edit, table, {text_in("name", {name})}, false, Assignments().store("flags", 0));
+        retire_rows(edit, federation_table, {text_in("name", {name})}, false, Assignments().store("flags", 0));
         audit(edit, MessageType::remove_federations, any_named("name", {name}), std::nullopt);
     }
     if (!names.empty()) announce_federations(edit);

@@ -14,7 +14,7 @@ namespace tally::storage::admin {
 
 namespace {
 
-const Identifier table("qos_table");
+const Identifier qos_table("qos_table");
 
 constexpr auto counts = std::to_array<CountLimit<Qos>>({
     {"grace_time", &Qos::grace_time},
@@ -67,7 +67,7 @@ Bitmap bitmap_of(const Strings& ids, u32 size) {
     return make_bitmap(numbers, size);
 }
 
-u32 bitmap_size(Connection& db) { return db.value<u32>(Sql("select max(id) from ?", table)).value_or(0) + 1; }
+u32 bitmap_size(Connection& db) { return db.value<u32>(Sql("select max(id) from ?", qos_table)).value_or(0) + 1; }
 
 std::vector<QosRow> select_qos(Connection& db, const Filter& filter) {
     const u32 size = bitmap_size(db);
@@ -76,7 +76,7 @@ std::vector<QosRow> select_qos(Connection& db, const Filter& filter) {
         Sql("select id, name, nullif(description, ''), flags | if(deleted, ?, 0), preempt, preempt_mode,"
             " ifnull(preempt_exempt_time, 4294967295), priority, usage_factor, ifnull(usage_thres, 4294967295),"
             " ifnull(limit_factor, 4294967295) ? from ? where ? order by id",
-            qos_flag::deleted, limit_columns(counts, tres_limits), table, filter.sql()));
+            qos_flag::deleted, limit_columns(counts, tres_limits), qos_table, filter.sql()));
     while (rows.next()) {
         auto& [qos, preempts] = found.emplace_back();
         std::string preempt_ids;
@@ -187,7 +187,7 @@ Qos change_row(Edit& edit, const QosRow& row, const Qos& changes, Assignments& c
         values.store("preempt", stored_list(preempts));
         update.preempts = bitmap_of(preempts, bitmap_size(edit.db));
     }
-    if (!values.empty()) update_rows(edit, table, {Sql("id = ?", row.qos.id)}, values);
+    if (!values.empty()) update_rows(edit, qos_table, {Sql("id = ?", row.qos.id)}, values);
     return update;
 }
 
@@ -217,7 +217,7 @@ void add_qos(Edit& edit, const std::vector<Qos>& all) {
         for (const auto& limit : tres_limits) {
             if (given.*limit.field) values.set(limit.column, changed_tres_limits("", *(given.*limit.field)));
         }
-        const u32 id = put_row(edit, table, {{"name", *given.name}}, values, "id");
+        const u32 id = put_row(edit, qos_table, {{"name", *given.name}}, values, "id");
         const auto stored = select_qos(edit.db, Filter().require("id = ?", id));
         check_no_loop(edit.db, stored);
         audit(edit, MessageType::add_qos, *given.name, values.told());
@@ -237,7 +237,7 @@ Strings modify_qos(Edit& edit, const QosQuery& query, const Qos& changes) {
         append(edit.updates, UpdateType::modify_qos, change_row(edit, row, changes, common));
     }
     if (filled(changes.preempt_changes)) check_no_loop(edit.db, rows);
-    modify_named(edit, MessageType::modify_qos, table, names, common);
+    modify_named(edit, MessageType::modify_qos, qos_table, names, common);
     return names;
 }
 
@@ -258,7 +258,7 @@ Strings remove_qos(Edit& edit, const QosQuery& query) {
     for (const ClusterName& cluster : clusters) ties.push_back({cluster, "id_qos", ids});
     const bool has_jobs = check_job_ties(edit.db, ties);
     for (const std::string& id : numbers) {
-        edit.db.execute(Sql("update ? set preempt = replace(preempt, ?, ',')", table, stored_list({id})));
+        edit.db.execute(Sql("update ? set preempt = replace(preempt, ?, ',')", qos_table, stored_list({id})));
         for (const ClusterName& cluster : clusters) {
             unlist(edit, cluster.table("assoc"), "qos", id);
             unlist(edit, cluster.table("assoc"), "delta_qos", '+' + id);
@@ -266,7 +266,7 @@ Strings remove_qos(Edit& edit, const QosQuery& query) {
         }
     }
     retire_rows(
-        edit, table, in_batches("id", ids), has_jobs,
+        edit, qos_table, in_batches("id", ids), has_jobs,
         defaults_for({"preempt", "preempt_exempt_time", "priority", "usage_factor", "usage_thres", "limit_factor"},
                      counts, tres_limits));
     audit(edit, MessageType::remove_qos, any_named("id", numbers), std::nullopt);

@@ -11,7 +11,7 @@ namespace tally::storage::admin {
 
 namespace {
 
-const Identifier table("res_table");
+const Identifier resource_table("res_table");
 const Identifier share_table("clus_res_table");
 
 constexpr u32 type_license = 1;
@@ -41,7 +41,8 @@ std::vector<Resource> select_resources(Connection& db, const ResourceQuery& quer
     if (!(query.flags & flag_edit::not_set)) filter.require("flags & ?", query.flags & flag_edit::values);
     filter.any_of("description", query.descriptions).any_number("id", query.ids).any_of("manager", query.managers);
     filter.any_of("name", query.names).any_of("server", query.servers).any_number("type", query.types);
-    auto resources = select<Resource>(db, resource_columns, Sql("from ? where ? order by id", table, filter.sql()));
+    auto resources =
+        select<Resource>(db, resource_columns, Sql("from ? where ? order by id", resource_table, filter.sql()));
 
     std::map<u32, Resource*> by_id;
     for (Resource& resource : resources) {
@@ -108,7 +109,7 @@ u32 add_resource(Edit& edit, Resource given) {
         given.flags = (given.flags & ~flag_edit::not_set) | resource_flag::absolute;
     Assignments values = Assignments().set("mod_time", edit.now);
     values += resource_assignments(given);
-    const u32 id = put_row(edit, table, {{"name", *given.name}, {"server", *given.server}}, values, "id");
+    const u32 id = put_row(edit, resource_table, {{"name", *given.name}, {"server", *given.server}}, values, "id");
     audit(edit, MessageType::add_res, std::to_string(id), values.told());
     return id;
 }
@@ -187,7 +188,7 @@ Strings modify_resources(Edit& edit, const ResourceQuery& query, const Resource&
 
     const Assignments size = resizes ? Assignments().set("allowed", changes.allocated) : Assignments();
     if (resizes) update_rows(edit, share_table, targets.shares, size);
-    update_rows(edit, table, in_batches("id", targets.ids), values);
+    update_rows(edit, resource_table, in_batches("id", targets.ids), values);
     for (const Resource& resource : resources) {
         const Resource now = stored_resource(edit.db, resource.id);
         if (resizes || sets_flags) check_shares(now);
@@ -210,7 +211,7 @@ Strings remove_resources(Edit& edit, const ResourceQuery& query) {
     }
     if (targets.lines.empty()) return {};
     retire_rows(edit, share_table, targets.shares, false);
-    retire_rows(edit, table, in_batches("id", targets.ids), false);
+    retire_rows(edit, resource_table, in_batches("id", targets.ids), false);
     if (picks_shares(query)) {
         audit(edit, remove_shares_action, joined(targets.share_words, " || "), std::nullopt);
     } else {

@@ -13,7 +13,7 @@ namespace tally::storage::admin {
 
 namespace {
 
-const Identifier table("user_table");
+const Identifier user_table("user_table");
 
 constexpr auto user_columns = [](auto& column, Is<User> auto& user) {
     column("name", user.name);
@@ -44,7 +44,7 @@ Strings users_with_defaults(Connection& db, const UserQuery& query) {
 std::vector<User> select_users(Connection& db, const UserQuery& query, bool with_deleted) {
     Filter filter = live_rows(with_deleted).any_of("name", query.assoc.users);
     if (query.admin_level != AdminLevel::not_set) filter.require("admin_level = ?", query.admin_level);
-    auto users = select<User>(db, user_columns, Sql("from ? where ? order by name", table, filter.sql()));
+    auto users = select<User>(db, user_columns, Sql("from ? where ? order by name", user_table, filter.sql()));
     if (asks_for_defaults(query)) {
         Strings wanted = users_with_defaults(db, query);
         std::ranges::transform(wanted, wanted.begin(), folded);
@@ -90,7 +90,7 @@ void add_user(Edit& edit, const std::string& name, const User& given) {
     const Assignments values = Assignments().set("admin_level", static_cast<u16>(level));
     // A controller ignores the addition of a user whom it knows.
     const UpdateType type = user_exists(edit.db, name) ? UpdateType::modify_user : UpdateType::add_user;
-    put_row(edit, table, {{"name", name}}, values);
+    put_row(edit, user_table, {{"name", name}}, values);
     append(edit.updates, type, User{.admin_level = level, .default_qos = 0, .name = name});
     for (const Coordinator& role : items(given.coordinated)) add_coordinators(edit, {text(role.name)}, {name});
     audit(edit, MessageType::add_users, name, given.admin_level == AdminLevel::not_set ? "" : values.told());
@@ -110,7 +110,7 @@ std::string additions_report(const Strings& names, const User& given) {
 
 void rename_user(Edit& edit, const std::string& old_name, const std::string& new_name) {
     const bool taken = edit.db
-                           .value<int>(Sql("select 1 from ? where ? and not ?", table, text_in("name", {new_name}),
+                           .value<int>(Sql("select 1 from ? where ? and not ?", user_table, text_in("name", {new_name}),
                                            text_in("name", {old_name})))
                            .has_value();
     if (new_name.empty() || taken) {
@@ -158,7 +158,7 @@ std::vector<User> list_users(Connection& db, const UserQuery& query) {
     return users;
 }
 
-bool user_exists(Connection& db, const std::string& name) { return is_live(db, table, {{"name", name}}); }
+bool user_exists(Connection& db, const std::string& name) { return is_live(db, user_table, {{"name", name}}); }
 
 std::string add_users(Edit& edit, const AddUsers& request, const std::function<void()>& approve_place) {
     const AssociationPattern& pattern = request.query;
@@ -214,8 +214,8 @@ Strings modify_users(Edit& edit, const UserQuery& query, const User& changes) {
     if (names.empty()) return names;
     if (changes.name && names.size() > 1) throw refusal(Code::one_change);
     if (changes.name) rename_user(edit, names.front(), *changes.name);
-    modify_named(edit, MessageType::modify_users, table, names, values);
-    if (changes.name) check_key_was_stored(edit.db, table, {{"name", *changes.name}});
+    modify_named(edit, MessageType::modify_users, user_table, names, values);
+    if (changes.name) check_key_was_stored(edit.db, user_table, {{"name", *changes.name}});
     for (const std::string& name : names) {
         append(edit.updates, UpdateType::modify_user,
                User{.admin_level = changes.admin_level,
@@ -232,7 +232,7 @@ Strings remove_users(Edit& edit, const UserQuery& query) {
     remove_coordinators(edit, {}, names);
     remove_wckeys(edit, {.users = names});
     const AssocRemoval assocs(edit, chosen_clusters(edit.db, std::nullopt), Filter().any_of("user", names));
-    retire_rows(edit, table, in_batches("name", names), assocs.has_jobs());
+    retire_rows(edit, user_table, in_batches("name", names), assocs.has_jobs());
     audit(edit, MessageType::remove_users, name_among(names), std::nullopt);
     assocs.carry_out();
     for (const std::string& name : names) append(edit.updates, UpdateType::remove_user, User{.name = name});

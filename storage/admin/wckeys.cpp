@@ -38,12 +38,12 @@ std::vector<Wckey> select_wckeys(Connection& db, const ClusterName& cluster, con
 }
 
 /// Some wckeys of one cluster, in the forms that a change needs.
-struct Targets {
+struct WckeyTargets {
     std::vector<u32> ids;
     Strings lines;
     std::string words;
 
-    explicit Targets(const std::vector<Wckey>& wckeys) {
+    explicit WckeyTargets(const std::vector<Wckey>& wckeys) {
         Strings numbers;
         for (const Wckey& wckey : wckeys) {
             ids.push_back(wckey.id);
@@ -56,7 +56,7 @@ struct Targets {
 };
 
 void mark_default(Edit& edit, const ClusterName& cluster, const std::vector<Wckey>& wckeys, u16 is_default) {
-    update_rows(edit, cluster.table("wckey"), in_batches("id_wckey", Targets(wckeys).ids),
+    update_rows(edit, cluster.table("wckey"), in_batches("id_wckey", WckeyTargets(wckeys).ids),
                 Assignments().store("is_def", is_default));
     for (const Wckey& wckey : wckeys) {
         append(edit.updates, UpdateType::modify_wckey,
@@ -143,7 +143,7 @@ Strings make_default_wckeys(Edit& edit, const WckeyQuery& query) {
         if (wckeys.empty()) continue;
         for (const Wckey& wckey : wckeys) drop_defaults(edit, cluster, *wckey.user);
         mark_default(edit, cluster, wckeys, 1);
-        const Targets targets(wckeys);
+        const WckeyTargets targets(wckeys);
         audit(edit, MessageType::modify_wckeys, targets.words, "is_def=1", cluster.str());
         std::ranges::copy(targets.lines, std::back_inserter(lines));
     }
@@ -155,7 +155,7 @@ Strings remove_wckeys(Edit& edit, const WckeyQuery& query) {
     for (const ClusterName& cluster : chosen_clusters(edit.db, query.clusters)) {
         // The order in which stock lists them.
         const Literal order = filled(query.names) ? Literal("wckey_name, user") : Literal("id_wckey");
-        const Targets targets(select_wckeys(edit.db, cluster, matching(query, false), order));
+        const WckeyTargets targets(select_wckeys(edit.db, cluster, matching(query, false), order));
         if (targets.ids.empty()) continue;
         const bool has_jobs = check_job_ties(edit.db, {{cluster, "id_wckey", targets.ids}});
         retire_rows(edit, cluster.table("wckey"), in_batches("id_wckey", targets.ids), has_jobs);

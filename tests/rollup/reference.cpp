@@ -138,14 +138,14 @@ struct Ledger {
 Usage usage_by_the_second(const Records& records, const Periods& hours, UsageRules rules) {
     BySubject<std::map<std::pair<Series, Time>, Amounts>> rows;
     for (std::size_t at = 0; at < hours.size(); ++at) {
-        const Span hour = hours[at];
+        const Span period = hours[at];
         const auto charge = [&](Subject subject, Series series, i64 amount) {
-            if (amount > 0) rows[subject][{series, hour.start}].alloc += amount;
+            if (amount > 0) rows[subject][{series, period.start}].alloc += amount;
         };
         std::map<const Reservation*, bool> used_up;
         for (const u32 id : {cpu, energy, node, gpu}) {
-            Ledger ledger{records, hour, id, rules == UsageRules::exact};
-            for (Time now = hour.start; now < hour.end; ++now) ledger.tick(now);
+            Ledger ledger{records, period, id, rules == UsageRules::exact};
+            for (Time now = period.start; now < period.end; ++now) ledger.tick(now);
             for (const Job& job : records.jobs) {
                 if (id == energy) ledger.add_energy(job);
                 charge(Subject::association, {job.association, 0, id}, ledger.used[&job]);
