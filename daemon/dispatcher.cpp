@@ -84,10 +84,10 @@ Dispatcher::Dispatcher(Services& services)
     : services_(services),
       handshakes_(8, unlimited, 0),
       intake_(controllers_at_once, unlimited, 0),
-      queries_(limits::queries_at_once, limits::queries_at_once_per_user, limits::requests_waiting_per_user),
+      queries_(limits::queries_at_once, limits::queries_at_once_per_user, limits::requests_waiting_per_user, true),
       waiting_writers_(32, 8, limits::requests_waiting_per_user),
       open_changes_(32, unlimited, 0),
-      background_(8, 4, limits::requests_waiting_per_user) {}
+      background_(8, 4, limits::requests_waiting_per_user, true) {}
 
 WorkLane* Dispatcher::lane_for(const Session& session, const Route* route) {
     if (!session.authenticated) return &handshakes_;

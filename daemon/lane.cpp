@@ -1,5 +1,7 @@
 #include "daemon/lane.hpp"
 
+#include <unistd.h>
+
 #include <utility>
 
 namespace tally::daemon {
@@ -42,6 +44,7 @@ void WorkLane::finish(u32 user) {
 }
 
 void WorkLane::work() {
+    if (yields_) std::ignore = ::nice(10);  // On Linux, of this thread alone.
     std::unique_lock lock(mutex_);
     for (;;) {
         ++idle_threads_;

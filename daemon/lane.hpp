@@ -14,8 +14,13 @@ namespace tally::daemon {
 /// Threads for one kind of blocking work, started as they are needed. No user can take all of them.
 class WorkLane {
 public:
-    WorkLane(std::size_t threads_max, std::size_t threads_per_user_max, std::size_t waiting_per_user_max)
-        : threads_max_(threads_max), per_user_max_(threads_per_user_max), waiting_max_(waiting_per_user_max) {}
+    /// Work that yields gets the processor after the rest.
+    WorkLane(std::size_t threads_max, std::size_t threads_per_user_max, std::size_t waiting_per_user_max,
+             bool yields = false)
+        : yields_(yields),
+          threads_max_(threads_max),
+          per_user_max_(threads_per_user_max),
+          waiting_max_(waiting_per_user_max) {}
 
     /// Waits for the tasks that are running, and drops the rest.
     ~WorkLane();
@@ -36,6 +41,7 @@ private:
     void finish(u32 user);
     void work();
 
+    const bool yields_;
     const std::size_t threads_max_, per_user_max_, waiting_max_;
     std::mutex mutex_;
     std::condition_variable wake_;

@@ -145,7 +145,7 @@ void Warden::leave() {
         db.limit_lock_waits(1s);
         storage::withdraw(db, self_.instance);
     } catch (const DbError& error) {
-        log::debug("leaving our row in tally_daemons: {}", error.what());
+        log::debug("leaving our row in tallydbd_daemons: {}", error.what());
     }
 }
 

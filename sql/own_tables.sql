@@ -1,7 +1,7 @@
 -- Our own tables. Stock ignores them, and they may be dropped at any time.
 
 -- One row for each active daemon, which it touches every few seconds.
-create table if not exists tally_daemons (
+create table if not exists tallydbd_daemons (
     instance bigint unsigned not null,
     host varbinary(255) not null,
     port smallint unsigned not null,

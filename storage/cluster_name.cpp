@@ -20,8 +20,12 @@ bool is_unsafe(unsigned char byte) {
 
 }  // namespace
 
+bool ClusterName::is_valid(std::string_view name) {
+    return !name.empty() && name.size() <= name_bytes_max && std::ranges::none_of(name, is_unsafe);
+}
+
 ClusterName::ClusterName(std::string name) : name_(std::move(name)) {
-    if (name_.empty() || name_.size() > name_bytes_max || std::ranges::any_of(name_, is_unsafe)) {
+    if (!is_valid(name_)) {
         throw protocol::Error(protocol::Code::invalid_argument,
                               fmt::format("'{}' cannot name a cluster: it takes 1 to {} bytes, and no quotes, slashes "
                                           "or control characters",

@@ -10,6 +10,8 @@ public:
     /// Throws, naming the cause, if it cannot.
     explicit ClusterName(std::string name);
 
+    static bool is_valid(std::string_view name);
+
     const std::string& str() const { return name_; }
 
     /// `table("job")` is CLUSTER_job_table.

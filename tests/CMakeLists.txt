@@ -12,3 +12,12 @@ foreach(name protocol storage rollup daemon cli)
         add_test(NAME ${name} COMMAND ${name}_tests)
     endif()
 endforeach()
+
+# Always compiled, so that it cannot rot; linked only by scripts/fuzz, which has libFuzzer.
+add_library(fuzz_targets OBJECT fuzz/targets.cpp)
+target_link_libraries(fuzz_targets tally_cli)
+if(TALLY_SANITIZE MATCHES fuzzer)
+    add_executable(fuzz)
+    target_link_libraries(fuzz fuzz_targets tally_cli)
+    target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+endif()

@@ -1,7 +1,6 @@
 #include "daemon/auth/authenticator.hpp"
 
 #include "daemon/auth/munge.hpp"
-#include "daemon/config/values.hpp"
 
 namespace tally::daemon {
 namespace {
@@ -17,7 +16,7 @@ Authenticator::Authenticator(const Config& config)
     : munge_socket_(config.munge_socket),
       allow_unbound_(!list_option(config.communication_parameters, "block_null_hash")),
       allow_type_only_(!list_option(config.communication_parameters, "block_zero_hash")) {
-    if (config::mentions(config.auth_alt_types, "jwt")) jwt_.emplace(config);
+    if (!config.auth_alt_types.empty()) jwt_.emplace(config);
 }
 
 Identity Authenticator::verify(const Envelope& message) const {

@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "storage/log.hpp"
 #include "storage/os/descriptor.hpp"
 
 namespace tally::daemon {
@@ -69,7 +68,7 @@ std::string read_key_file(const std::string& path, Secrecy secrecy) {
     struct stat status{};
     if (::stat(path.c_str(), &status) == 0 &&
         (status.st_mode & (secrecy == Secrecy::secret ? S_IRWXO : S_IWOTH)) != 0) {
-        log::warning("the key file {} is open to every user; run chmod o= on it", path);
+        throw std::runtime_error("the key file " + path + " is open to every user; run chmod o= on it");
     }
     return key;
 }

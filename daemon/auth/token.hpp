@@ -22,7 +22,7 @@ std::optional<u32> id_member(const nlohmann::json& object, const std::string& na
 
 enum class Secrecy { secret, public_key };
 
-/// Throws if the file is unreadable or empty. Warns if any user could read a secret, or replace a public key.
+/// Throws if the file is unreadable or empty, or if any user could read a secret, or replace a public key.
 std::string read_key_file(const std::string& path, Secrecy secrecy);
 
 /// Takes plain base64 too. Empty if the text is neither.

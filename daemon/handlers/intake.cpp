@@ -81,10 +81,7 @@ private:
     void store(std::size_t first, std::size_t count) {
         const std::span<Record> run = std::span(records_).subspan(first, count);
         try {
-            call_.commit_now([&](storage::Change& change) {
-                storage::intake::Context context(change, call_.cluster());
-                storage::intake::store_records(context, run, call_.config().rollup.track_wckey);
-            });
+            if (count > 1 || !store_alone(run)) store_together(run);
         } catch (const Error& error) {
             // Its tables are gone, so the cluster must be added again before the next try.
             if (storage::fault_of(error) == storage::Fault::missing) session_.registration.reset();
@@ -94,6 +91,31 @@ private:
             return store(first + count / 2, count - count / 2);
         }
         for (const Record& record : run) replies.push_back(reply_to(record));
+    }
+
+    void store_together(std::span<Record> run) {
+        call_.commit_now([&](storage::Change& change) {
+            storage::intake::Context context(change, call_.cluster());
+            storage::intake::store_records(context, run, call_.config().rollup.track_wckey);
+        });
+    }
+
+    /// False if the record needs a transaction, or must be redone.
+    bool store_alone(std::span<Record> one) {
+        if (call_.session.open_change ||
+            !storage::intake::needs_no_transaction(one.front(), call_.config().rollup.track_wckey))
+            return false;
+        try {
+            storage::Change change{call_.db(), "", now_};
+            storage::intake::Context context(change, call_.cluster());
+            storage::intake::store_records(context, one, false);
+            context.commit_alone();
+            return true;
+        } catch (const storage::DbError& error) {
+            if (error.fault() != storage::Fault::conflict) throw;
+            log::warning("{}; storing the record again", error.what());
+            return false;
+        }
     }
 
     std::string reply_to(const Record& record) {

@@ -73,8 +73,13 @@ private:
         mid_frame_ = false;
         clear_deadline();
         leave_strangers();
-        const auto done = [self = shared_from_this(), executor = socket_.get_executor()](Reply reply) {
-            asio::post(executor, [self, answer = std::move(reply)]() mutable { self->answered(std::move(answer)); });
+        const bool admitted = connection_claim_.has_value();
+        const auto done = [self = shared_from_this(), executor = socket_.get_executor(), admitted](Reply reply) {
+            // Waking the network thread first would delay the reply. That leaves the socket alone until it hears from
+            // us.
+            const ssize_t sent = admitted || self->session_->slurm_user ? self->send_some(reply.head) : 0;
+            asio::post(executor,
+                       [self, sent, answer = std::move(reply)]() mutable { self->answered(std::move(answer), sent); });
         };
         watching_ = commons_.dispatcher->dispatch(session_, std::exchange(frame_, {}), done);
         if (watching_) watch_for_leaving();
@@ -90,7 +95,7 @@ private:
         });
     }
 
-    void answered(Reply reply) {
+    void answered(Reply reply, ssize_t sent) {
         error_code ignored;
         if (std::exchange(watching_, false)) socket_.cancel(ignored);
         frame_claim_.reset();
@@ -99,7 +104,7 @@ private:
             if (!commons_.connections.has_room(uid(), 1)) return refuse(Code::db_connection, "too many connections");
             connection_claim_.emplace(commons_.connections, uid(), 1);
         }
-        send(std::move(reply));
+        send(std::move(reply), static_cast<std::size_t>(std::max<ssize_t>(sent, 0)));
     }
 
     void refuse(Code code, const std::string& why) {
@@ -109,9 +114,13 @@ private:
         send(std::move(reply));
     }
 
-    void send(Reply reply) {
+    ssize_t send_some(std::string_view bytes) {
+        return ::send(socket_.native_handle(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    }
+
+    void send(Reply reply, std::size_t sent = 0) {
         reply_ = std::move(reply);
-        sent_ = 0;
+        sent_ = sent;
         write_reply();
     }
 
@@ -120,8 +129,8 @@ private:
         const std::size_t head = reply_.head.size();
         ssize_t written = 0;
         if (sent_ < head) {
-            written = ::send(socket_.native_handle(), reply_.head.data() + sent_, head - sent_, MSG_NOSIGNAL);
-        } else {
+            written = send_some(std::string_view(reply_.head).substr(sent_));
+        } else if (reply_.rest) {
             auto offset = static_cast<off_t>(sent_ - head);
             written = ::sendfile(socket_.native_handle(), reply_.rest->descriptor(), &offset, limits::mib);
         }
@@ -158,8 +167,7 @@ private:
     void end() {
         if (mid_frame_) {
             log::error("{} hung up in the middle of a frame of {} bytes", session_->describe(), frame_size_);
-            const Reply last = code_reply({}, Code::error, "Bad offset");
-            ::send(socket_.native_handle(), last.head.data(), last.head.size(), MSG_NOSIGNAL);
+            send_some(code_reply({}, Code::error, "Bad offset").head);
         }
         clear_deadline();
         leave_strangers();

@@ -13,12 +13,16 @@ namespace tally::storage {
 
 /// The names in a column list, with commas between.
 template <class Record>
-Sql column_names(auto columns) {
-    Sql names;
-    auto name = [&](Literal column, const auto&) { names.join(", ", column); };
-    Record blank{};
-    columns(name, blank);
-    return names;
+const Sql& column_names(auto columns) {
+    static_assert(std::is_empty_v<decltype(columns)>, "a column list depends on nothing, so its names are joined once");
+    static const Sql joined = [&] {
+        Sql names;
+        auto name = [&](Literal column, const auto&) { names.join(", ", column); };
+        Record blank{};
+        columns(name, blank);
+        return names;
+    }();
+    return joined;
 }
 
 /// Fills a record from the current row, beginning at column `at`. Returns the first column not used.

@@ -8,6 +8,7 @@ namespace {
 using Cell = Rows::Cell;
 
 constexpr std::size_t first_text_buffer_bytes = 256;
+constexpr std::size_t kept_text_buffer_bytes = 16 << 10;
 
 struct ValueBinder {
     MYSQL_BIND& bind;
@@ -133,7 +134,7 @@ void Statement::describe_columns() {
         Cell& cell = cells_[at];
         cell.kind = kind_of(fields[at].type);
         cell.is_signed = (fields[at].flags & UNSIGNED_FLAG) == 0;
-        if (cell.kind == Cell::Kind::text && cell.buffer.size() != first_text_buffer_bytes) {
+        if (cell.kind == Cell::Kind::text && (cell.buffer.empty() || cell.buffer.size() > kept_text_buffer_bytes)) {
             cell.buffer = std::string(first_text_buffer_bytes, '\0');
         }
         results_[at] = bind_cell(cell);

@@ -2,21 +2,23 @@
 
 #include <ctime>
 
+#include "storage/os/local_time.hpp"
 #include "storage/rollup_marks.hpp"
 
 namespace tally::storage::intake {
 namespace {
 
-/// Local hours begin on a quarter hour in every zone. The margin covers the time from here to the commit.
+/// The margin covers the time from here to the commit, a lock wait included.
 bool may_be_rolled_up(Time time) {
-    constexpr Time quarter_hour = 900, margin = 30;
-    return time < (std::time(nullptr) + margin) / quarter_hour * quarter_hour;
+    constexpr Time margin = 30;
+    return time < os::local_hour_start(std::time(nullptr) + margin);
 }
 
 }  // namespace
 
 void Context::usage_changed(Time time) {
     if (time <= 0) return;
+    if (!db.in_transaction() && may_be_rolled_up(time)) own_transaction_.emplace(db);
     if (earliest_change_) {
         *earliest_change_ = std::min(*earliest_change_, time);
         return;
@@ -25,6 +27,11 @@ void Context::usage_changed(Time time) {
     change.before_commit.emplace_back([name = cluster, earliest = earliest_change_](Change& ending) {
         if (may_be_rolled_up(*earliest)) rewind_rollup(ending.db, name, *earliest);
     });
+}
+
+void Context::commit_alone() {
+    change.finish();
+    if (own_transaction_) own_transaction_->commit();
 }
 
 }  // namespace tally::storage::intake

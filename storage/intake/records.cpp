@@ -168,6 +168,15 @@ Record decode_record(Packet packet, Version version) {
     return record;
 }
 
+bool needs_no_transaction(const Record& record, bool track_wckey) {
+    if (const auto* start = std::get_if<JobStart>(&record.body)) {
+        const bool links_texts = is_first_start(*start) && (start->env_hash || start->script_hash);
+        return !links_texts && !(track_wckey && start->wckey);
+    }
+    return record.type == MessageType::job_complete || record.type == MessageType::step_start ||
+           record.type == MessageType::step_complete;
+}
+
 void store_records(Context& context, std::span<Record> records, bool track_wckey) {
     Store(context, records, track_wckey).run();
 }

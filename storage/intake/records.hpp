@@ -27,6 +27,10 @@ bool is_record(protocol::MessageType type);
 /// Throws DecodeError.
 Record decode_record(protocol::Packet packet, protocol::Version version);
 
+/// Whether the record, when it comes alone, is as safe without a transaction: its writes, usually one, each bear being
+/// repeated after a crash. That saves two round trips. Store it, then call `Context::commit_alone`.
+bool needs_no_transaction(const Record& record, bool track_wckey);
+
 /// Gives the rows that storing the records one by one would give, with a few bulk statements.
 void store_records(Context& context, std::span<Record> records, bool track_wckey);
 

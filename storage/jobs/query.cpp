@@ -1,6 +1,8 @@
 #include "storage/jobs/query.hpp"
 
 #include <algorithm>
+#include <array>
+#include <future>
 #include <map>
 #include <unordered_map>
 
@@ -139,7 +141,8 @@ public:
             std::ranges::any_of(items(query.jobs), [](const JobSelector& job) { return job.id.step_id != no_val; });
     }
 
-    void read(std::span<const u64> page, const std::function<void(const Job&)>& visit) {
+    void read(std::span<const u64> page) {
+        page_size_ = page.size();
         indexes_ = in_list(page);
         if (entries_.size() < page.size()) entries_.resize(page.size());
         by_index_.clear();
@@ -155,7 +158,11 @@ public:
                 settle_times(entry.job, window_, pauses.empty() ? std::span<Pause>() : pauses[entry.job.db_index]);
         }
         if (with_steps_) read_steps();
-        for (Entry& entry : entries) {
+    }
+
+    /// Hands out the page last read. It does not use the database.
+    void deliver(const std::function<void(const Job&)>& visit) {
+        for (Entry& entry : std::span(entries_).first(page_size_)) {
             entry.job.steps.resize(std::exchange(entry.step_count, 0));
             if (entry.found) visit(entry.job);
         }
@@ -268,25 +275,50 @@ private:
     Window window_;
     bool with_steps_;
     bool names_steps_;
+    std::size_t page_size_ = 0;
     std::vector<u64> indexes_;
     std::vector<Entry> entries_;
     std::unordered_map<u64, Entry*> by_index_;
 };
+
+void visit_cluster(Connection& db, const ClusterName& cluster, const JobQuery& query,
+                   const std::optional<Viewer>& viewer, Time now, const std::function<void(const Job&)>& visit) {
+    std::optional<NodeFilter> filter;
+    if (query.used_nodes)
+        filter.emplace(db, cluster, *query.used_nodes, query.usage_start, query.usage_end ? query.usage_end : now);
+    const NodeFilter* nodes = filter ? &*filter : nullptr;
+    const std::vector<u64> indexes = select_jobs(db, cluster, query, viewer, nodes);
+
+    // While one page is handed out, the database works on the next.
+    std::array readers{PageReader(db, cluster, query, nodes, now), PageReader(db, cluster, query, nodes, now)};
+    const std::launch launch = indexes.size() > page_size ? std::launch::async : std::launch::deferred;
+    std::future<void> delivery;
+    std::size_t turn = 0;
+    for_each_page(indexes, [&](std::span<const u64> page) {
+        PageReader& reader = readers.at(turn++ % readers.size());
+        reader.read(page);
+        if (delivery.valid()) delivery.get();
+        delivery = std::async(launch, &PageReader::deliver, &reader, std::cref(visit));
+    });
+    if (delivery.valid()) delivery.get();
+}
 
 }  // namespace
 
 void for_each_job(Connection& db, JobQuery query, const std::optional<Viewer>& viewer, Time now,
                   const std::function<void(const Job&)>& visit) {
     apply_default_window(query, now);
-    for (const ClusterName& cluster : admin::chosen_clusters(db, query.clusters)) {
-        std::optional<NodeFilter> filter;
-        if (query.used_nodes)
-            filter.emplace(db, cluster, *query.used_nodes, query.usage_start, query.usage_end ? query.usage_end : now);
-        const NodeFilter* nodes = filter ? &*filter : nullptr;
-        PageReader reader(db, cluster, query, nodes, now);
-        for_each_page(select_jobs(db, cluster, query, viewer, nodes),
-                      [&](std::span<const u64> page) { reader.read(page, visit); });
+    // One cluster, rightly spelt, is the usual case, and needs no look-up. If it has no tables, nothing has been
+    // visited.
+    if (items(query.clusters).size() == 1 && ClusterName::is_valid(query.clusters->front())) {
+        try {
+            return visit_cluster(db, ClusterName(query.clusters->front()), query, viewer, now, visit);
+        } catch (const DbError& error) {
+            if (error.fault() != Fault::missing) throw;
+        }
     }
+    for (const ClusterName& cluster : admin::chosen_clusters(db, query.clusters))
+        visit_cluster(db, cluster, query, viewer, now, visit);
 }
 
 }  // namespace tally::storage::jobs

@@ -22,6 +22,12 @@ Time local_midnight(Time time, int days) {
     return std::mktime(&parts);
 }
 
+Time local_hour_start(Time time) {
+    const std::tm parts = broken_down(time);
+    const Time start = time - Time{parts.tm_min} * 60 - parts.tm_sec;
+    return broken_down(start).tm_gmtoff == parts.tm_gmtoff ? start : time;
+}
+
 int local_day_of_month(Time time) { return broken_down(time).tm_mday; }
 
 std::string local_time_text(Time time) {

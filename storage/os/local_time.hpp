@@ -7,6 +7,9 @@ namespace tally::os {
 /// The start of the local day that holds `time`, or of the one `days` later.
 Time local_midnight(Time time, int days = 0);
 
+/// The start of the local hour that holds `time`; `time` itself if the clocks were moved within that hour.
+Time local_hour_start(Time time);
+
 int local_day_of_month(Time time);
 
 /// As Slurm prints a time: 2026-03-01T12:00:00.

@@ -40,6 +40,7 @@ std::string hs256(const std::string& claims, const std::string& key,
 struct Keys {
     Keys() {
         std::ofstream(folder.path() / "key") << secret;
+        std::filesystem::permissions(folder.path() / "key", std::filesystem::perms::owner_read);
         BIGNUM* number = nullptr;
         EVP_PKEY_get_bn_param(rsa.get(), OSSL_PKEY_PARAM_RSA_N, &number);
         BN_bn2bin(number, bytes(modulus));
