@@ -4,10 +4,6 @@
 
 namespace tally::protocol {
 
-extern template struct Codec<Association>;
-extern template struct Codec<AssociationQuery>;
-extern template struct Codec<Wckey>;
-
 void layout(auto& wire, Is<Coordinator> auto& coordinator) {
     wire("name", coordinator.name);
     wire("direct", coordinator.direct);

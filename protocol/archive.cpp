@@ -4,8 +4,6 @@
 
 namespace tally::protocol {
 
-extern template struct Codec<JobQuery>;
-
 void layout(auto& wire, Is<PurgePeriods> auto& purge) {
     wire("events", purge.events);
     wire("jobs", purge.jobs);

@@ -4,8 +4,6 @@
 
 namespace tally::protocol {
 
-extern template struct Codec<Usage>;
-
 void layout(auto& wire, Is<Association> auto& assoc) {
     wire("usage", assoc.usage);
     wire("account", assoc.account);

@@ -4,9 +4,6 @@
 
 namespace tally::protocol {
 
-extern template struct Codec<Association>;
-extern template struct Codec<ClusterUsage>;
-
 void layout(auto& wire, Is<Membership> auto& member) {
     wire("features", member.features);
     wire("name", member.name);

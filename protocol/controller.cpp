@@ -4,9 +4,6 @@
 
 namespace tally::protocol {
 
-extern template struct Codec<StepId>;
-extern template struct Codec<Tres>;
-
 void layout(auto& wire, Is<RegisterController> auto& request) {
     wire("dimensions", request.dimensions);
     wire("flags", request.flags);

@@ -4,8 +4,6 @@
 
 namespace tally::protocol {
 
-extern template struct Codec<Tres>;
-
 void layout(auto& wire, Is<Event> auto& event) {
     wire("cluster", event.cluster);
     wire("cluster_nodes", event.cluster_nodes);

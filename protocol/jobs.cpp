@@ -4,9 +4,6 @@
 
 namespace tally::protocol {
 
-extern template struct Codec<Bitmap>;
-extern template struct Codec<StepId>;
-
 void layout(auto& wire, Is<TaskStats> auto& stats) {
     wire("average", stats.average);
     wire("max", stats.max);

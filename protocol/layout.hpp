@@ -17,4 +17,16 @@ void Codec<T>::decode(Reader& wire, T& record) {
     layout(wire, record);
 }
 
+// Records that nest in those of other files, which cannot see their layouts.
+extern template struct Codec<struct Association>;
+extern template struct Codec<struct AssociationQuery>;
+extern template struct Codec<struct Bitmap>;
+extern template struct Codec<struct ClusterUsage>;
+extern template struct Codec<struct JobQuery>;
+extern template struct Codec<struct PurgePeriods>;
+extern template struct Codec<struct StepId>;
+extern template struct Codec<struct Tres>;
+extern template struct Codec<struct Usage>;
+extern template struct Codec<struct Wckey>;
+
 }  // namespace tally::protocol

@@ -4,8 +4,6 @@
 
 namespace tally::protocol {
 
-extern template struct Codec<Bitmap>;
-
 void layout(auto& wire, Is<Qos> auto& qos) {
     wire("description", qos.description);
     wire("id", qos.id);

@@ -4,8 +4,6 @@
 
 namespace tally::protocol {
 
-extern template struct Codec<PurgePeriods>;
-
 void layout(auto& wire, Is<ConfigQuery> auto& query) {
     if (!wire.since(v26_05)) wire("file_name", query.file_name);
 }

@@ -4,8 +4,6 @@
 
 namespace tally::protocol {
 
-extern template struct Codec<Tres>;
-
 void layout(auto& wire, Is<Usage> auto& usage) {
     wire("alloc_secs", usage.alloc_secs);
     wire("tres", usage.tres);

@@ -4,8 +4,6 @@
 
 namespace tally::protocol {
 
-extern template struct Codec<Usage>;
-
 void layout(auto& wire, Is<Wckey> auto& wckey) {
     wire("usage", wckey.usage);
     wire("cluster", wckey.cluster);

@@ -139,7 +139,8 @@ ListOf<Reservation> get_reservations(Call& call, const ReservationQuery& query) 
     auto all = from_each_cluster<Reservation>(call, clusters, [&](const storage::ClusterName& cluster) {
         return storage::list_reservations(call.db(), cluster, query, viewer, std::time(nullptr));
     });
-    std::ranges::stable_sort(*all.items, {}, &Reservation::cluster);
+    std::ranges::sort(*all.items, {},
+                      [](const Reservation& each) { return std::tie(each.cluster, each.start, each.name); });
     return all;
 }
 

@@ -91,7 +91,8 @@ def tallyctl(*words, status=0):
 @contextlib.contextmanager
 def session(*statements):
     """Another client of the database, which keeps what it has locked. Yields a function that sends it more."""
-    with subprocess.Popen([*CLIENT, "--unbuffered"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as client:
+    pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    with subprocess.Popen([*CLIENT, "--unbuffered"], **pipes) as client:
         def send(statement):
             print(f"{statement}; select 'done';", file=client.stdin, flush=True)
             while (line := client.stdout.readline()) != "done\n":
@@ -137,10 +138,11 @@ def must_keep(agent):
     assert agent.exchange(20) is None and agent.done == done
 
 
-def start_mariadb(name, port, *settings, copy_of=FOLDER / "db"):
-    """Another server, on a copy of a stopped server's data. Returns its process and the command of a client."""
+def start_mariadb(name, port, *settings):
+    """Another server, on a copy of the lab's stopped one. Returns its process and the command of a client."""
     data = FOLDER / name
-    subprocess.run(["cp", "-a", "--sparse=always", copy_of, data], check=True) if not data.exists() else None
+    if not data.exists():
+        subprocess.run(["cp", "-a", "--sparse=always", FOLDER / "db", data], check=True)
     socket = f"/run/mysqld/{name}.sock"
     with open(FOLDER / "log" / f"{name}.log", "ab") as log:
         server = subprocess.Popen(

@@ -34,6 +34,7 @@ instances instancetype=large clusters=v100
 instances extra=spot
 instances nodes=cloud2
 for which in '' id=1 id=2 names=course names=other 'nodes=gpu2012 clusters=v100'; do
+  # shellcheck disable=SC2086
   sacctmgr -nP show reservation "${days[@]}" $which format=cluster,id,name,nodenames,assoc,tres,start,end,flags,unusedwall
 done
 
