@@ -30,9 +30,9 @@ bool Controllers::detach(const std::string& cluster, u64 session) {
     return true;
 }
 
-bool Controllers::is_attached(const std::string& cluster) {
+u64 Controllers::session_of(const std::string& cluster) {
     const std::scoped_lock lock(mutex_);
-    return entries_[cluster].session != 0;
+    return entries_[cluster].session;
 }
 
 void Controllers::forget_backlog(const std::string& cluster) {

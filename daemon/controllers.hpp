@@ -23,7 +23,8 @@ public:
     /// False if another session has taken over.
     bool detach(const std::string& cluster, u64 session);
 
-    bool is_attached(const std::string& cluster);
+    /// The session that speaks for the cluster; 0 for none.
+    u64 session_of(const std::string& cluster);
 
     /// A controller that reads the database afresh must not then be sent older news.
     void forget_backlog(const std::string& cluster);

@@ -1,11 +1,11 @@
 #include "daemon/reply.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 
 #include <system_error>
 
 #include "daemon/limits.hpp"
-#include "storage/log.hpp"
 
 namespace tally::daemon {
 namespace {
@@ -15,9 +15,8 @@ using namespace protocol;
 /// Slurm's clients take just under 4 GiB.
 constexpr std::size_t list_bytes_max = 0xfff0'0000;
 
-[[noreturn]] void refuse_as_too_large(u32 user, std::string_view why) {
-    log::error("no room for a reply to uid {}: {}", user, why);
-    throw Error(Code::result_too_large);
+[[noreturn]] void refuse_as_too_large(std::string_view why) {
+    throw Error(Code::result_too_large, fmt::format("{}: {}", describe(Code::result_too_large), why));
 }
 
 }  // namespace
@@ -27,7 +26,7 @@ ReplySpace::File::File(ReplySpace& space, u32 user, const std::string& preferred
         file_ = os::Descriptor(::open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
         if (file_) return;
     }
-    refuse_as_too_large(user, "none of StateDir, /var/tmp and /tmp takes a temporary file");
+    refuse_as_too_large("none of StateDir, /var/tmp and /tmp takes a temporary file");
 }
 
 ReplySpace::File::~File() {
@@ -42,7 +41,7 @@ void ReplySpace::File::append(std::string_view bytes) {
         std::size_t& of_user = space_.bytes_by_user_[user_];
         if (size_ + bytes.size() > list_bytes_max || of_user + bytes.size() > limits::reply_bytes_on_disk_per_user ||
             space_.bytes_ + bytes.size() > limits::reply_bytes_on_disk) {
-            refuse_as_too_large(user_, "the limit on space for replies is reached");
+            refuse_as_too_large("the limit on space for replies is reached");
         }
         of_user += bytes.size();
         space_.bytes_ += bytes.size();
@@ -51,7 +50,7 @@ void ReplySpace::File::append(std::string_view bytes) {
     try {
         file_.write_all(bytes, "cannot write a temporary file");
     } catch (const std::system_error& error) {
-        refuse_as_too_large(user_, error.what());
+        refuse_as_too_large(error.what());
     }
 }
 

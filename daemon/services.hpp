@@ -2,6 +2,7 @@
 
 #include "daemon/controllers.hpp"
 #include "daemon/history_guard.hpp"
+#include "daemon/late_users.hpp"
 #include "daemon/limits.hpp"
 #include "daemon/open_change.hpp"
 #include "daemon/replica.hpp"
@@ -21,6 +22,7 @@ struct Services {
     storage::Pool& pool;
     Controllers controllers;
     WriterGate writers{limits::writer_wait, limits::writer_silence};
+    LateUsers late_users;
     ReplySpace reply_space;
     Statistics statistics;
     Rollups rollups{setup, pool.login(), statistics};

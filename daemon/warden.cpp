@@ -86,6 +86,7 @@ bool Warden::await_ready(const std::stop_token& stop) {
 void Warden::watch(const std::stop_token& stop) {
     bool must_prepare = false;
     while (os::pause(stop, limits::beat_interval)) {
+        services_.controllers.publish(services_.late_users.take_arrivals(std::time(nullptr)));
         try {
             if (must_prepare) prepare();
             must_prepare = false;

@@ -62,10 +62,12 @@ Reply greet(Call& call, Packet request) {
 void finish(Call& call, const Fini& request) {
     std::unique_ptr<OpenChange> open = std::move(call.session.open_change);
     if (!open || request.close == 1 || request.commit == 0) return;
+    const Updates updates = open->commit();
     // Queued before the gate opens, so that controllers get changes in the order of their commits.
-    const Controllers::Receipt receipt = call.services.controllers.publish(open->commit());
+    const Controllers::Receipt receipt = call.services.controllers.publish(updates);
     call.services.history.remember(open->change().db);
     open.reset();
+    call.services.late_users.note(updates, std::time(nullptr));
     Controllers::await(receipt);
 }
 

@@ -112,7 +112,7 @@ ReturnCode register_controller(Call& call, const RegisterController& request) {
 
 void adopt_controller(Call& call) {
     Session& session = call.session;
-    if (session.registration) return;
+    if (session.registration && call.services.controllers.session_of(session.cluster) == session.id) return;
     if (const auto request = session.registration_request) {
         store_registration(call, *request);
         return attach(call, request->port, is_external(request->flags));
@@ -188,7 +188,7 @@ void recall_controllers(Services& services, const std::vector<StoredController>&
         }
         try {
             Call call(services, own);
-            if (!services.controllers.is_attached(controller.cluster)) store_absence(call, controller);
+            if (services.controllers.session_of(controller.cluster) == 0) store_absence(call, controller);
         } catch (const std::exception& error) {
             log::error("cannot note that the controller of {} is away: {}", controller.cluster, error.what());
         }

@@ -15,7 +15,8 @@ protocol::ReturnCode report_cluster_tres(Call& call, const protocol::ClusterTres
 void add_tres(Call& call, const protocol::ListOf<protocol::Tres>& request);
 protocol::ListOf<protocol::Tres> get_tres(Call& call, const protocol::TresQuery& query);
 
-/// A controller that reconnects need not register again: its first record does that for it.
+/// A controller that reconnects need not register again: its first record does that for it. So does its next one
+/// after another connection has spoken for its cluster.
 void adopt_controller(Call& call);
 
 /// When its connection has ended. It does not throw.
