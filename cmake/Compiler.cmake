@@ -24,4 +24,7 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     # GCC 12 reports these falsely inside std::string and std::optional when it optimises.
     add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+    if(TALLY_SANITIZE MATCHES thread)
+        add_compile_options(-Wno-tsan) # Asio has fences, which TSan does not model.
+    endif()
 endif()
