@@ -46,18 +46,18 @@ json verified_claims(const std::string& token, Algorithm algorithm, const std::s
     return claims ? parse_object(static_cast<const char*>(claims.get())) : json();
 }
 
-const json& json_member(const json& object, const std::string& name) {
+const json& json_member(const json& object, std::string_view name) {
     static const json none;
     const auto found = object.find(name);
     return found == object.end() ? none : *found;
 }
 
-Text text_member(const json& object, const std::string& name) {
+Text text_member(const json& object, std::string_view name) {
     const json& value = json_member(object, name);
     return value.is_string() ? Text(value.get<std::string>()) : std::nullopt;
 }
 
-std::optional<u32> id_member(const json& object, const std::string& name) {
+std::optional<u32> id_member(const json& object, std::string_view name) {
     const json& value = json_member(object, name);
     return value.is_number_unsigned() && value.get<u64>() < no_val ? std::optional(value.get<u32>()) : std::nullopt;
 }

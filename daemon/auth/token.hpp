@@ -16,9 +16,9 @@ nlohmann::json token_header(const std::string& token);
 nlohmann::json verified_claims(const std::string& token, Algorithm algorithm, const std::string& key);
 
 /// Each gives null, or nothing, if `object` is not one or the member is absent or of another type.
-const nlohmann::json& json_member(const nlohmann::json& object, const std::string& name);
-Text text_member(const nlohmann::json& object, const std::string& name);
-std::optional<u32> id_member(const nlohmann::json& object, const std::string& name);
+const nlohmann::json& json_member(const nlohmann::json& object, std::string_view name);
+Text text_member(const nlohmann::json& object, std::string_view name);
+std::optional<u32> id_member(const nlohmann::json& object, std::string_view name);
 
 enum class Secrecy { secret, public_key };
 
