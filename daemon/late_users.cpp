@@ -1,5 +1,6 @@
 #include "daemon/late_users.hpp"
 
+#include "storage/admin/users.hpp"
 #include "storage/os/unix_users.hpp"
 
 namespace tally::daemon {
@@ -24,15 +25,14 @@ void LateUsers::note(const protocol::Updates& committed, Time now) {
     }
 }
 
-protocol::Updates LateUsers::take_arrivals(Time now) {
+protocol::Updates LateUsers::take_arrivals(storage::Connection& db, Time now) {
     std::unique_lock lock(mutex_);
     const std::map<std::string, Time> awaited = awaited_until_;
     lock.unlock();
     protocol::Updates updates;
     for (const auto& [name, until] : awaited) {
         const bool arrived = os::unix_uid(name).has_value();
-        // A change of name, even to the same one, makes a controller look the uid up again.
-        if (arrived) append(updates, protocol::UpdateType::modify_user, protocol::User{.name = name, .old_name = name});
+        if (arrived) storage::admin::reintroduce_user(db, name, updates);
         if (!arrived && now < until) continue;
         const std::scoped_lock erasing(mutex_);
         awaited_until_.erase(name);

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "protocol/updates.hpp"
+#include "storage/db/connection.hpp"
 
 namespace tally::daemon {
 
@@ -13,7 +14,7 @@ class LateUsers {
 public:
     /// Both block on the system's user database.
     void note(const protocol::Updates& committed, Time now);
-    protocol::Updates take_arrivals(Time now);
+    protocol::Updates take_arrivals(storage::Connection& db, Time now);
 
 private:
     std::mutex mutex_;

@@ -86,7 +86,6 @@ bool Warden::await_ready(const std::stop_token& stop) {
 void Warden::watch(const std::stop_token& stop) {
     bool must_prepare = false;
     while (os::pause(stop, limits::beat_interval)) {
-        services_.controllers.publish(services_.late_users.take_arrivals(std::time(nullptr)));
         try {
             if (must_prepare) prepare();
             must_prepare = false;
@@ -110,6 +109,7 @@ void Warden::beat() {
     services_.replica.note_beat(self_.instance, self_.beat);
     note_rivals(storage::list_daemons(*db));
     services_.history.remember(*db);
+    services_.controllers.publish(services_.late_users.take_arrivals(*db, std::time(nullptr)));
 }
 
 /// A row may have been left by a crash, so a daemon is named only once its beat is seen to rise.

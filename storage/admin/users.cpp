@@ -239,4 +239,19 @@ Strings remove_users(Edit& edit, const UserQuery& query) {
     return names;
 }
 
+void reintroduce_user(Connection& db, const std::string& name, Updates& updates) {
+    append(updates, UpdateType::modify_user, User{.name = name, .old_name = name});
+    const Sql own_default = live_rows().require("is_def = 1").any_of("user", Strings{name}).sql();
+    for (const ClusterName& cluster : chosen_clusters(db, {})) {
+        for (const u32 id :
+             db.column<u32>(Sql("select id_assoc from ? where ?", cluster.table("assoc"), own_default))) {
+            append(updates, UpdateType::modify_assoc, Association{.cluster = cluster.str(), .id = id, .is_default = 1});
+        }
+        for (const u32 id :
+             db.column<u32>(Sql("select id_wckey from ? where ?", cluster.table("wckey"), own_default))) {
+            append(updates, UpdateType::modify_wckey, Wckey{.cluster = cluster.str(), .id = id, .is_default = 1});
+        }
+    }
+}
+
 }  // namespace tally::storage::admin

@@ -24,4 +24,8 @@ Strings modify_users(Edit& edit, const UserQuery& query, const User& changes);
 /// With their associations, wckeys and roles as coordinators.
 Strings remove_users(Edit& edit, const UserQuery& query);
 
+/// The updates that make a controller look a user's uid up again, and take the defaults that it passed over without
+/// one.
+void reintroduce_user(Connection& db, const std::string& name, Updates& updates);
+
 }  // namespace tally::storage::admin

@@ -4,6 +4,9 @@ as user1 sbatch -J sweep --hold --array=1-3,7,10-14:2%2 --gres=gpu:v100:1 --mem=
 await_job 1 PENDING
 sacct -aP -j 1 -o jobid,jobidraw,state,reqtres
 sacct -aP -j 1 --array -o jobid,state
+next_second # the scheduler notes a reason for waiting once a second, and the tasks inherit it
+next_second
+next_second
 as user1 scancel 1_7
 settle
 as user1 scontrol release 1
