@@ -243,9 +243,11 @@ void reintroduce_user(Connection& db, const std::string& name, Updates& updates)
     append(updates, UpdateType::modify_user, User{.name = name, .old_name = name});
     const Sql own_default = live_rows().require("is_def = 1").any_of("user", Strings{name}).sql();
     for (const ClusterName& cluster : chosen_clusters(db, {})) {
-        for (const u32 id :
-             db.column<u32>(Sql("select id_assoc from ? where ?", cluster.table("assoc"), own_default))) {
-            append(updates, UpdateType::modify_assoc, Association{.cluster = cluster.str(), .id = id, .is_default = 1});
+        Rows rows = db.query(Sql("select id_assoc, flags from ? where ?", cluster.table("assoc"), own_default));
+        while (rows.next()) {
+            Association update{.cluster = cluster.str(), .is_default = 1};
+            rows.read(update.id, update.flags);
+            append(updates, UpdateType::modify_assoc, std::move(update));
         }
         for (const u32 id :
              db.column<u32>(Sql("select id_wckey from ? where ?", cluster.table("wckey"), own_default))) {
