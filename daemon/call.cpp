@@ -2,6 +2,8 @@
 
 #include <ctime>
 
+#include "daemon/monitoring/metrics.hpp"
+
 namespace tally::daemon {
 
 void Call::release() {
@@ -47,6 +49,23 @@ void Call::in_open_change(const std::function<void()>& work) {
         if (!open->has_work()) open.reset();
         throw;
     }
+}
+
+Controllers::Receipt Call::commit_open_change() {
+    std::unique_ptr<OpenChange> open = std::move(session.open_change);
+    const protocol::Updates updates = open->commit();
+    // Queued before the gate opens, so that controllers get changes in the order of their commits.
+    Controllers::Receipt receipt = services.controllers.publish(updates);
+    services.history.remember(open->change().db);
+    open.reset();
+    services.late_users.note(updates, std::time(nullptr));
+    return receipt;
+}
+
+void Call::count_as(protocol::MessageType type, const Stopwatch& stopwatch) {
+    const auto took = stopwatch.elapsed();
+    services.statistics.count_requests(type, session.identity.uid, took);
+    metrics::count_request(type, took);
 }
 
 void Call::commit_now(const std::function<void(storage::Change&)>& work, std::string_view except) {

@@ -37,12 +37,18 @@ public:
     /// That transaction, from within the work.
     storage::Change& change() { return session.open_change->change(); }
 
+    /// Commits that transaction, and queues its updates for the controllers.
+    Controllers::Receipt commit_open_change();
+
     /// Runs `work` in a transaction of its own, again after a conflict, and commits. It does not wait for other
     /// writers, nor for controllers to take the updates, which go to every cluster but `except`.
     void commit_now(const std::function<void(storage::Change&)>& work, std::string_view except = {});
 
     /// Lets the client's leaving break off this call's use of the database.
     void stop_if_abandoned() { stop_if_abandoned_ = true; }
+
+    /// Enters this call in the statistics and the metrics.
+    void count_as(protocol::MessageType type, const Stopwatch& stopwatch);
 
 private:
     storage::Connection& own_connection();

@@ -2,6 +2,10 @@
 
 #include "daemon/database.hpp"
 #include "daemon/handlers/registration.hpp"
+#include "daemon/monitoring/endpoint.hpp"
+#include "daemon/monitoring/health.hpp"
+#include "daemon/monitoring/survey.hpp"
+#include "daemon/monitoring/watchdog.hpp"
 #include "daemon/net/server.hpp"
 #include "daemon/standby.hpp"
 #include "daemon/warden.hpp"
@@ -28,6 +32,7 @@ std::optional<std::vector<storage::StoredController>> start_up(Services& service
 }
 
 void serve(CurrentSetup& setup, Role role, const std::function<void()>& reconfigure, const std::stop_token& stop) {
+    health::enter(health::Phase::starting);
     storage::Pool pool(database_login(setup.get()->config));
     Services services(setup, pool);
     services.reconfigure = reconfigure;
@@ -36,12 +41,17 @@ void serve(CurrentSetup& setup, Role role, const std::function<void()>& reconfig
     if (!controllers) return;
 
     Server server(services);
+    health::enter(health::Phase::serving);
     log::info("tallydbd {} started", TALLY_VERSION);
     services.rollups.start();
     std::jthread watching([&] { warden.watch(stop); });
     const std::jthread recalling([&] { recall_controllers(services, *controllers, stop); });
+    const std::jthread surveying([&] {
+        if (setup.get()->config.metrics_listen) survey_clusters(services, stop);
+    });
     while (os::pause(stop, 1h)) continue;
 
+    health::enter(health::Phase::standing_by);  // Unless the process is stopping.
     server.stop();
     services.rollups.stop();
     services.writers.close();
@@ -55,6 +65,9 @@ void serve(CurrentSetup& setup, Role role, const std::function<void()>& reconfig
 
 void run_daemon(CurrentSetup& setup, const std::function<void()>& reconfigure, const std::stop_token& stop) {
     const Role role = role_of(host_name(), setup.get()->config);
+    std::optional<Endpoint> endpoint;
+    if (const auto address = setup.get()->config.metrics_listen) endpoint.emplace(*address);
+    const std::jthread watchdog(feed_watchdog);
     const auto be_active = [&](const std::stop_token& until) { serve(setup, role, reconfigure, until); };
     role == Role::standby ? stand_by(setup, be_active, stop) : be_active(stop);
 }

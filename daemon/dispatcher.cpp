@@ -4,6 +4,7 @@
 
 #include "daemon/handlers/connection.hpp"
 #include "daemon/handlers/registration.hpp"
+#include "daemon/monitoring/metrics.hpp"
 #include "storage/admin/edit.hpp"
 
 namespace tally::daemon {
@@ -24,22 +25,18 @@ void check_rank(Call& call, const Route& route) {
 Reply answer_or_throw(Call& call, const Route& route, Packet request) {
     if (route.lane == Lane::query) call.stop_if_abandoned();
     check_rank(call, route);
-    // QOS are the first thing that a controller loads, at its start, of all that updates can change.
-    if (call.session.registration && route.type == MessageType::get_qos)
-        call.services.controllers.forget_backlog(call.session.cluster);
     if (route.lane != Lane::change) return route.answer(call, request);
     Reply reply;
     call.in_open_change([&] { reply = route.answer(call, request); });
-    if (call.session.registration) {
-        // A controller never asks for a commit. It is not waited for, since it is itself waiting for this reply.
-        const std::unique_ptr<OpenChange> open = std::move(call.session.open_change);
-        call.services.controllers.publish(open->commit());
-    }
+    // A controller never asks for a commit. It is not waited for, since it is itself waiting for this reply.
+    if (call.session.registration) call.commit_open_change();
     return reply;
 }
 
 Reply refuse(const Session& session, MessageType type, Code code, const std::string& comment, std::string_view cause) {
     const bool routine = code == Code::no_change || session.abandoned();
+    // A stranger could make up a series for every number.
+    if (!routine) metrics::count_refusal(find_route(type) ? type : MessageType{});
     log::at(routine ? log::Level::debug : log::Level::error, "{} from {}: {}", name(type), session.describe(), cause);
     return code_reply(type, code, comment);
 }
@@ -76,7 +73,7 @@ Reply answer(Call& call, Packet request) {
     } catch (const std::exception& error) {
         reply = refuse(session, request.type, Code::error, "tallydbd failed; its log says why", error.what());
     }
-    call.services.statistics.count_requests(request.type, session.identity.uid, stopwatch.elapsed());
+    call.count_as(request.type, stopwatch);
     return reply;
 }
 

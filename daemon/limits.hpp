@@ -47,6 +47,11 @@ inline constexpr std::size_t updates_queued_per_controller = 100'000;
 /// How often a daemon shows in the database that it is active.
 inline constexpr seconds beat_interval{3};
 
+// Monitoring.
+inline constexpr seconds network_silence{15};
+inline constexpr seconds survey_interval{15};
+inline constexpr unsigned metrics_connections = 256;
+
 inline constexpr seconds shutdown_time{4};
 
 }  // namespace tally::daemon::limits

@@ -9,6 +9,7 @@
 #include "daemon/daemon.hpp"
 #include "daemon/database.hpp"
 #include "daemon/limits.hpp"
+#include "daemon/monitoring/health.hpp"
 #include "daemon/process/arguments.hpp"
 #include "daemon/process/process.hpp"
 #include "storage/schema.hpp"
@@ -95,6 +96,7 @@ int serve(const Arguments& arguments, const std::filesystem::path& config_path, 
     });
     handle_signals(signals, reconfigure, reopen_log);
 
+    health::enter(health::Phase::stopping);
     const std::jthread stopper([&] { stop.request_stop(); });
     if (running.wait_for(limits::shutdown_time) == std::future_status::timeout) {
         // Nothing uncommitted has been acknowledged, so there is nothing to lose.

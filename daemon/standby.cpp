@@ -7,6 +7,7 @@
 
 #include "daemon/config/values.hpp"
 #include "daemon/limits.hpp"
+#include "daemon/monitoring/health.hpp"
 #include "daemon/net/link.hpp"
 #include "protocol/messages.hpp"
 #include "protocol/wire.hpp"
@@ -80,6 +81,7 @@ void stand_by(const CurrentSetup& setup, const std::function<void(const std::sto
     std::optional<Link> primary = greet_primary(*setup.get(), failure);
     while (!stop.stop_requested()) {
         if (primary) {
+            health::enter(health::Phase::standing_by);
             log::info("standing by: the primary is active");
             while (!primary->has_news() && os::pause(stop, 200ms)) continue;
             if (!stop.stop_requested()) primary = greet_primary(*setup.get(), failure);

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "daemon/database.hpp"
+#include "daemon/monitoring/health.hpp"
 #include "daemon/standby.hpp"
 #include "storage/admin/names.hpp"
 #include "storage/os/pause.hpp"
@@ -60,6 +61,7 @@ std::string Warden::explain(const DbError& error) const {
 
 /// An empty text ends the trouble.
 void Warden::report(const std::string& trouble) {
+    health::note_database(trouble.empty());
     if (trouble == trouble_ && (trouble.empty() || Clock::now() - trouble_reported_ < repeat_interval)) return;
     trouble.empty() ? log::info("the database is ready again") : log::error("{}; trying again", trouble);
     trouble_ = trouble;
@@ -79,6 +81,7 @@ bool Warden::await_ready(const std::stop_token& stop) {
         } catch (const HistoryLost& error) {
             report(error.what());
         }
+        health::enter(health::Phase::awaiting_database);
         if (!os::pause(stop, wait)) return false;
     }
 }

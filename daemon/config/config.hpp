@@ -28,6 +28,11 @@ enum class Private : u16 {
     events = 0x100,
 };
 
+struct ListenAddress {
+    std::string host;
+    u16 port = 0;
+};
+
 /// slurmdbd.conf and tallydbd.conf. An empty string is a setting left out. The keys are in keys.cpp.
 struct Config {
     // The process
@@ -51,6 +56,7 @@ struct Config {
     int keepalive_probes = 3;
     u16 message_timeout_seconds = 10;
     u16 tcp_timeout_seconds = 2;
+    std::optional<ListenAddress> metrics_listen;
 
     // Authentication
     std::string auth_type = "auth/munge";

@@ -140,6 +140,20 @@ void set_parameters(Config& config, std::string_view value) {
     config.preserve_case_resource = mentions(value, "PreserveCaseResource");
 }
 
+void set_metrics_address(Config& config, std::string_view value) {
+    config.metrics_listen.reset();
+    if (value.empty() || same_word(value, "off")) return;
+    const std::size_t colon = value.rfind(':');
+    std::string_view host = value.substr(0, colon);
+    const bool bracketed = host.starts_with('[') && host.ends_with(']');
+    if (bracketed) host = host.substr(1, host.size() - 2);
+    if (colon == value.npos || host.empty() || host.find_first_of(bracketed ? "[]/" : "[]/:") != host.npos)
+        throw BadValue("expected ADDRESS:PORT, such as 127.0.0.1:9819 or [::1]:9819, or off");
+    const auto number = static_cast<u16>(parse_number(value.substr(colon + 1), infinite16));
+    if (number == 0) throw BadValue("the port must be from 1 to 65535");
+    config.metrics_listen = {std::string(host), number};
+}
+
 void set_query_range(Config& config, std::string_view value) { config.max_query_seconds = parse_duration(value); }
 
 }  // namespace
@@ -223,6 +237,7 @@ std::vector<Key> keys(Config& config) {
         {"TrackSlurmctldDown", into(config.track_slurmctld_down)},
         {"TrackWCKey", into(config.rollup.track_wckey)},
 
+        {"MetricsListen", with(set_metrics_address), File::tallydbd},
         {"ReplicaHost", into(config.replica_host), File::tallydbd},
         {"ReplicaMaxLag", into(config.replica_lag_seconds), File::tallydbd},
         {"ReplicaPort", into(config.replica_port), File::tallydbd},

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "daemon/config/report.hpp"
+#include "daemon/monitoring/metrics.hpp"
 
 namespace tally::daemon {
 namespace {
@@ -11,6 +12,7 @@ using namespace protocol;
 
 Reply turn_away(const Session& session, Code code, const std::string& comment, std::string_view cause) {
     log::error("refused a connection from {}: {}", session.host, cause);
+    metrics::count_refusal(MessageType::persist_init);
     Reply reply = code_reply(MessageType::persist_init, code, comment);
     reply.hang_up = true;
     return reply;
@@ -48,7 +50,7 @@ Reply greet(Call& call, Packet request) {
     try {
         const Stopwatch stopwatch;
         Reply reply = authenticate(call, request.body);
-        call.services.statistics.count_requests(request.type, call.session.identity.uid, stopwatch.elapsed());
+        call.count_as(request.type, stopwatch);
         return reply;
     } catch (const storage::DbError& error) {
         return turn_away(call.session, Code::db_connection, describe(Code::db_connection), error.what());
@@ -60,15 +62,8 @@ Reply greet(Call& call, Packet request) {
 }
 
 void finish(Call& call, const Fini& request) {
-    std::unique_ptr<OpenChange> open = std::move(call.session.open_change);
-    if (!open || request.close == 1 || request.commit == 0) return;
-    const Updates updates = open->commit();
-    // Queued before the gate opens, so that controllers get changes in the order of their commits.
-    const Controllers::Receipt receipt = call.services.controllers.publish(updates);
-    call.services.history.remember(open->change().db);
-    open.reset();
-    call.services.late_users.note(updates, std::time(nullptr));
-    Controllers::await(receipt);
+    if (request.close == 1 || request.commit == 0) call.session.open_change.reset();
+    if (call.session.open_change) Controllers::await(call.commit_open_change());
 }
 
 }  // namespace tally::daemon

@@ -60,7 +60,11 @@ ListOf<Federation> get_federations(Call& call, const FederationQuery& query) {
     return {std::move(federations)};
 }
 
-ListOf<Qos> get_qos(Call& call, const QosQuery& query) { return {list_qos(call.db(), query)}; }
+ListOf<Qos> get_qos(Call& call, const QosQuery& query) {
+    // QOS are the first thing that a controller loads, at its start, of all that updates can change.
+    if (call.session.registration) call.services.controllers.forget_backlog(call.session.cluster);
+    return {list_qos(call.db(), query)};
+}
 
 ListOf<Resource> get_resources(Call& call, const ResourceQuery& query) { return {list_resources(call.db(), query)}; }
 

@@ -4,7 +4,9 @@
 
 #include "daemon/dispatcher.hpp"
 #include "daemon/handlers/registration.hpp"
+#include "daemon/monitoring/metrics.hpp"
 #include "daemon/set_aside.hpp"
+#include "storage/db/retries.hpp"
 #include "storage/intake/records.hpp"
 
 namespace tally::daemon {
@@ -29,19 +31,32 @@ std::string acknowledgement(MessageType type, Code code = Code::success, Text co
     return code_reply(type, code, std::move(comment)).head.substr(length_bytes);
 }
 
+void count_committed(std::span<const Record> run) {
+    metrics::count_batch(run.size());
+    const Time now = std::time(nullptr);
+    for (const Record& record : run) {
+        // Starts are sent again long after the event, so only ends show a delay.
+        if (const auto* job = std::get_if<JobComplete>(&record.body)) metrics::count_intake_lag(now - job->end_time);
+        if (const auto* step = std::get_if<StepComplete>(&record.body)) metrics::count_intake_lag(now - step->end_time);
+    }
+}
+
 /// Answers messages in order, and stores each run of records in one transaction.
 class Intake {
 public:
     explicit Intake(Call& call) : call_(call), session_(call.session) {}
 
     /// One reply for each message. If it throws, those in `replies` still hold.
-    void take(std::span<const std::string_view> messages) {
+    void take(std::span<const std::string_view> messages) try {
         adopt_controller(call_);
         records_.reserve(messages.size());
         for (const std::string_view message : messages) {
             if (!take_message(message)) return;
         }
         store_gathered();
+    } catch (const Error&) {
+        metrics::count_deferred(messages.size() - replies.size());
+        throw;
     }
 
     std::vector<std::string> replies;
@@ -90,6 +105,7 @@ private:
             store(first, count / 2);
             return store(first + count / 2, count - count / 2);
         }
+        count_committed(run);
         for (const Record& record : run) replies.push_back(reply_to(record));
     }
 
@@ -113,6 +129,7 @@ private:
             return true;
         } catch (const storage::DbError& error) {
             if (error.fault() != storage::Fault::conflict) throw;
+            ++storage::retries;
             log::warning("{}; storing the record again", error.what());
             return false;
         }
@@ -140,6 +157,7 @@ private:
 
     void set_aside(std::string_view message, const std::string& reason) {
         const MessageType type = type_of(message);
+        metrics::count_set_aside();
         try {
             const auto file = write_set_aside(call_.config().state_dir,
                                               {session_.cluster, session_.version, now_, reason, std::string(message)});

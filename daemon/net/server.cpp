@@ -10,6 +10,7 @@
 #include <boost/asio/ip/v6_only.hpp>
 #include <boost/asio/steady_timer.hpp>
 
+#include "daemon/monitoring/health.hpp"
 #include "daemon/net/client.hpp"
 #include "storage/os/sockets.hpp"
 
@@ -47,6 +48,7 @@ public:
         commons_.dispatcher = &dispatcher_;
         listen(services.setup.get()->config);
         accept();
+        pulse();
         thread_ = std::jthread([this] { run(); });
     }
 
@@ -84,6 +86,12 @@ private:
         }
     }
 
+    void pulse() {
+        health::note_pulse();
+        pulse_.expires_after(std::chrono::seconds(1));
+        pulse_.async_wait([this](const error_code&) { pulse(); });
+    }
+
     void accept() {
         acceptor_.async_accept(peer_, [this](const error_code& error, tcp::socket socket) {
             if (!error) return welcome(std::move(socket));
@@ -109,7 +117,7 @@ private:
     Commons commons_ = make_commons();
     asio::io_context io_{1};
     tcp::acceptor acceptor_{io_};
-    asio::steady_timer pause_{io_};
+    asio::steady_timer pause_{io_}, pulse_{io_};
     tcp::endpoint peer_;
     u64 sessions_ = 0;
     Dispatcher dispatcher_;

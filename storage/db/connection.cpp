@@ -8,6 +8,7 @@
 
 #include <thread>
 
+#include "storage/db/retries.hpp"
 #include "storage/db/statement.hpp"
 #include "storage/log.hpp"
 #include "storage/os/sockets.hpp"
@@ -235,6 +236,7 @@ void transact(Connection& db, const std::function<void()>& work) {
             return transaction.commit();
         } catch (const DbError& error) {
             if (error.fault() != Fault::conflict || attempt == transaction_attempts) throw;
+            ++retries;
             log::warning("{}; redoing the transaction", error.what());
             std::this_thread::sleep_for(std::chrono::milliseconds(10 << attempt));
         }

@@ -1,0 +1,67 @@
+#include "daemon/monitoring/health.hpp"
+
+#include <systemd/sd-daemon.h>
+
+#include <atomic>
+
+#include "daemon/limits.hpp"
+
+namespace tally::daemon::health {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+std::atomic<Phase> current_phase = Phase::starting;
+std::atomic<Clock::time_point> alive_until, database_good_until;
+
+const char* describe(Phase phase) {
+    switch (phase) {
+        case Phase::starting: return "starting";
+        case Phase::awaiting_database: return "waiting for the database; the log says why";
+        case Phase::standing_by: return "standing by; the primary is active";
+        case Phase::serving: return "serving";
+        case Phase::stopping: return "stopping";
+    }
+    return "";
+}
+
+/// Waiting for the database counts as started: it may take any time, and systemd would end the wait by killing us.
+void tell_systemd(Phase phase, const std::string& status) {
+    const char* state = phase == Phase::starting ? "" : phase == Phase::stopping ? "STOPPING=1\n" : "READY=1\n";
+    sd_notifyf(0, "%sSTATUS=%s", state, status.c_str());
+}
+
+}  // namespace
+
+void enter(Phase next) {
+    note_pulse();
+    // A shutdown is final, whatever the threads that are winding down report.
+    for (Phase last = current_phase; last != next && last != Phase::stopping;) {
+        if (current_phase.compare_exchange_strong(last, next)) return tell_systemd(next, readiness().reason);
+    }
+}
+
+Phase phase() { return current_phase; }
+
+void note_pulse() { alive_until = Clock::now() + limits::network_silence; }
+
+void note_database(bool works) {
+    const bool was_ready = readiness().good;
+    database_good_until = works ? Clock::now() + 3 * limits::beat_interval : Clock::time_point();
+    if (const Verdict now = readiness(); now.good != was_ready) tell_systemd(phase(), now.reason);
+}
+
+Verdict liveness() {
+    if (phase() == Phase::serving && Clock::now() > alive_until.load()) return {false, "the network thread is stuck"};
+    return {true, "alive"};
+}
+
+Verdict readiness() {
+    const Phase now = phase();
+    if (now != Phase::serving) return {false, describe(now)};
+    if (Verdict alive = liveness(); !alive.good) return alive;
+    if (Clock::now() > database_good_until.load()) return {false, "the database takes no writes; the log says why"};
+    return {true, describe(now)};
+}
+
+}  // namespace tally::daemon::health

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+/// Whether this process is alive and fit to serve. Any thread may call these.
+namespace tally::daemon::health {
+
+enum class Phase { starting, awaiting_database, standing_by, serving, stopping };
+
+/// Also tells systemd.
+void enter(Phase next);
+Phase phase();
+
+/// From the network thread, every second.
+void note_pulse();
+
+/// The outcome of the latest write to the database.
+void note_database(bool works);
+
+struct Verdict {
+    bool good;
+    std::string reason;  ///< Safe to show to anyone.
+};
+
+/// Bad only if a restart would help, so a database that is away does not count.
+Verdict liveness();
+Verdict readiness();
+
+}  // namespace tally::daemon::health

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "protocol/message_type.hpp"
+
+/// The process's Prometheus metrics, which docs/operations.md lists. Any thread may call these.
+/// No label may hold what a user chose or did.
+namespace tally::daemon::metrics {
+
+void count_request(protocol::MessageType type, std::chrono::microseconds took);
+void count_refusal(protocol::MessageType type);
+
+/// Records that were committed together.
+void count_batch(std::size_t records);
+
+/// The time from the end of a job or step to the commit of its record.
+void count_intake_lag(Time seconds);
+
+/// Records that a controller was told to send again.
+void count_deferred(std::size_t records);
+void count_set_aside();
+
+struct ClusterState {
+    std::string name;
+    bool controller_connected = false;
+    std::optional<Time> rollup_lag_seconds;
+};
+
+/// Replaces all that is known of clusters.
+void set_clusters(std::vector<ClusterState> clusters);
+
+/// In Prometheus's text format.
+std::string render();
+
+}  // namespace tally::daemon::metrics
