@@ -2,45 +2,43 @@
 
 #include "cli/command.hpp"
 #include "cli/output.hpp"
-#include "daemon/config/values.hpp"
 #include "daemon/database.hpp"
 
 namespace tally::cli {
 namespace {
 
-void add_option(CLI::App& parser, const Option& option, Invocation& invocation) {
-    std::string name = option.name;
-    if (option.value.empty()) {
-        parser.add_flag_callback(
-                  name, [&invocation, name] { invocation.options[name]; }, option.help)
-            ->required(option.required);
-        return;
-    }
+CLI::Option* add_option(CLI::App& parser, const Option& option, Invocation& invocation) {
+    const std::string& name = option.name;
+    if (name == "--json") return parser.add_flag(name, invocation.json, option.help);
+    if (name == "--config") return parser.add_option(name, invocation.config_path, option.help)->capture_default_str();
+    if (name == "-o") return parser.add_option(name, invocation.overrides, option.help)->allow_extra_args(false);
     const auto store = [&invocation, name](const std::string& value) { invocation.options[name] = value; };
-    CLI::Option* added = parser.add_option_function<std::string>(name, store, option.help);
-    added->type_name(option.value)->required(option.required);
-    const auto words = daemon::config::split(option.value, '|');
-    if (words.size() > 1)
-        added->check(CLI::IsMember(std::vector<std::string>(words.begin(), words.end())).description(""));
+    if (option.value.empty()) return parser.add_flag_callback(name, [store] { store(""); }, option.help);
+    return parser.add_option_function<std::string>(name, store, option.help);
 }
 
 CLI::App* add_command(CLI::App& parent, const Command& command, Invocation& invocation) {
     CLI::App* parser = parent.add_subcommand(command.name, command.summary);
     parser->footer("Example:\n  " + command.example);
-    for (const Option& option : command.options) add_option(*parser, option, invocation);
-    parser->add_flag("--json", invocation.json, "Print the result as JSON");
-    parser->add_option("--config", invocation.config_path, "The daemon's slurmdbd.conf")
-        ->type_name("FILE")
-        ->capture_default_str();
-    parser->add_option("-o", invocation.overrides, "Override a setting; may be repeated")
-        ->type_name("KEY=VALUE")
-        ->allow_extra_args(false);
+    for (const Option& option : command.all_options()) {
+        // The parser would demand the DIR of `backup` from `backup verify` too.
+        CLI::Option* added =
+            add_option(*parser, option, invocation)->required(option.required && !option.stands_alone());
+        if (!option.value.empty()) added->type_name(option.stands_alone() ? "" : option.value);
+        if (!option.choices().empty()) added->check(CLI::IsMember(option.choices()).description(""));
+    }
     return parser;
 }
 
 Status run_command(const Command& command, const Invocation& invocation) {
     try {
-        return command.run(invocation);
+        for (const Option& option : command.options) {
+            if (option.required && !invocation.has(option.name))
+                throw std::runtime_error(fmt::format("{} is required, as in: {}", option.name, command.example));
+        }
+        const Status status = command.run(invocation);
+        flush_output();
+        return status;
     } catch (const storage::DbError& error) {
         complain(daemon::explain(error, invocation.config()));
     } catch (const std::exception& error) {
@@ -53,29 +51,28 @@ Status run_command(const Command& command, const Invocation& invocation) {
 
 int run(int count, const char* const* words) {
     Invocation invocation{.config_path = daemon::default_config_path()};
-    CLI::App top("Looks after tallydbd's database. It works whether the daemon is up or not.", "tallyctl");
+    CLI::App top(program_summary, "tallyctl");
     top.set_version_flag("-V,--version", "tallyctl " TALLY_VERSION);
-    top.footer("Exit status: 0 done, 1 a check found something, 2 failed.\nExample:\n  tallyctl rollup status");
-
     const std::vector<Command> all = commands();
-    std::map<std::string, CLI::App*> groups{{"", &top}};
-    std::vector<CLI::App*> parsers;
+    top.footer(fmt::format("Exit status: {}.\nExample:\n  {}", exit_statuses, all.front().example));
+
+    std::map<std::string, CLI::App*> parsers{{"", &top}};
     for (const Command& command : all) {
-        CLI::App*& group = groups[command.group];
+        CLI::App*& group = parsers[command.group];
         if (!group) {
             group = top.add_subcommand(command.group, group_summary(command.group));
             group->footer("Example:\n  " + command.example);
         }
         group->require_subcommand(0, 1);
-        parsers.push_back(add_command(*group, command, invocation));
+        parsers[command.path()] = add_command(*group, command, invocation);
     }
     try {
         top.parse(count, words);
     } catch (const CLI::ParseError& error) {
         return static_cast<int>(top.exit(error) == 0 ? Status::ok : Status::failed);
     }
-    for (std::size_t at = 0; at < all.size(); ++at) {
-        if (parsers[at]->parsed()) return static_cast<int>(run_command(all[at], invocation));
+    for (auto command = all.rbegin(); command != all.rend(); ++command) {
+        if (parsers[command->path()]->parsed()) return static_cast<int>(run_command(*command, invocation));
     }
     std::cerr << top.help();
     return static_cast<int>(Status::failed);

@@ -1,4 +1,5 @@
 #include "cli/command.hpp"
+#include "daemon/config/values.hpp"
 
 namespace tally::cli {
 
@@ -9,12 +10,19 @@ Command purge();
 Command records_list();
 Command records_replay();
 Command database_accept_loss();
+Command generate_man();
+Command generate_completion();
 
 std::vector<Command> commands() {
+    // clang-format off
     return {
-        rollup_status(), rollup_backfill(), rollup_verify(),        purge(),
-        records_list(),  records_replay(),  database_accept_loss(),
+        rollup_status(), rollup_backfill(), rollup_verify(),
+        purge(),
+        records_list(), records_replay(),
+        database_accept_loss(),
+        generate_man(), generate_completion(),
     };
+    // clang-format on
 }
 
 std::string group_summary(const std::string& group) {
@@ -22,8 +30,29 @@ std::string group_summary(const std::string& group) {
         {"rollup", "Check and repair the usage tables"},
         {"records", "Deal with records that were set aside"},
         {"database", "Look after the database as a whole"},
+        {"generate", "Print the manual page or the shell completion"},
     };
     return summaries.at(group);
+}
+
+std::vector<Option> Command::all_options() const {
+    std::vector<Option> all = options;
+    if (needs == Needs::daemon) {
+        all.push_back({"--format", "table|csv|json", "How to print the result; by default as a table"});
+        all.push_back({"--json", "", "The same as --format json"});
+        all.push_back({"--host", "HOST", "The daemon's host, in place of AccountingStorageHost in slurm.conf"});
+        all.push_back({"--port", "PORT", "The daemon's port, in place of AccountingStoragePort"});
+    } else if (needs == Needs::database) {
+        all.push_back({"--json", "", "Print the result as JSON"});
+        all.push_back({"--config", "FILE", "The daemon's slurmdbd.conf"});
+        all.push_back({"-o", "KEY=VALUE", "Override a setting; may be repeated"});
+    }
+    return all;
+}
+
+std::vector<std::string> Option::choices() const {
+    const auto words = daemon::config::split(value, '|');
+    return words.size() > 1 ? std::vector<std::string>(words.begin(), words.end()) : std::vector<std::string>();
 }
 
 }  // namespace tally::cli

@@ -1,3 +1,5 @@
+#include <charconv>
+
 #include "cli/command.hpp"
 #include "daemon/config/values.hpp"
 #include "daemon/database.hpp"
@@ -8,6 +10,30 @@ namespace tally::cli {
 std::string Invocation::value(std::string_view option, const std::string& otherwise) const {
     const auto found = options.find(option);
     return found == options.end() ? otherwise : found->second;
+}
+
+std::vector<std::string> Invocation::list(std::string_view option) const {
+    if (!has(option)) return {};
+    const std::string text = value(option);
+    if (text.empty() || text.starts_with(',') || text.ends_with(',') || text.find(",,") != text.npos)
+        throw std::runtime_error(fmt::format("{} has an empty item; write a,b,c", option));
+    const auto parts = daemon::config::split(text, ',');
+    return {parts.begin(), parts.end()};
+}
+
+u32 Invocation::number(std::string_view option, u32 least, u32 most, u32 otherwise) const {
+    if (!has(option)) return otherwise;
+    const std::string text = value(option);
+    const auto number = whole_number(text);
+    if (number && *number >= least && *number <= most) return *number;
+    throw std::runtime_error(
+        fmt::format("{} takes a whole number from {} to {}, not \"{}\"", option, least, most, text));
+}
+
+std::optional<u32> whole_number(std::string_view text) {
+    u32 number = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
 const daemon::Config& Invocation::config() const {

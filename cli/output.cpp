@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "storage/log.hpp"
+#include "storage/os/descriptor.hpp"
 
 namespace tally::cli {
 namespace {
@@ -38,6 +39,10 @@ void print_table(const Json& rows) {
         }
     }
     for (const std::string& line : lines) fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
+}
+
+void flush_output() {
+    if (std::fflush(stdout) != 0 || std::ferror(stdout)) os::throw_errno("cannot write the output");
 }
 
 void complain(std::string_view text) { fmt::print(stderr, "tallyctl: {}\n", log::printable(text)); }

@@ -14,6 +14,9 @@ void print_json(const Json& result);
 /// An array of objects with the same keys, which become the headings. Prints nothing for an empty one.
 void print_table(const Json& rows);
 
+/// Throws if anything printed so far could not be written, as on a full disk.
+void flush_output();
+
 /// To standard error.
 void complain(std::string_view text);
 
