@@ -36,7 +36,7 @@ Reply answer_or_throw(Call& call, const Route& route, Packet request) {
 Reply refuse(const Session& session, MessageType type, Code code, const std::string& comment, std::string_view cause) {
     const bool routine = code == Code::no_change || session.abandoned();
     // A stranger could make up a series for every number.
-    if (!routine) metrics::count_refusal(find_route(type) ? type : MessageType{});
+    if (!routine) metrics::count_refusal(find_route(type) ? name(type) : "unknown");
     log::at(routine ? log::Level::debug : log::Level::error, "{} from {}: {}", name(type), session.describe(), cause);
     return code_reply(type, code, comment);
 }

@@ -1,5 +1,6 @@
 #include "rollup/session.hpp"
 
+#include "storage/db/retries.hpp"
 #include "storage/log.hpp"
 #include "storage/os/pause.hpp"
 #include "storage/usage/progress.hpp"
@@ -29,6 +30,7 @@ void Session::persist(std::string_view what, const std::function<void()>& work) 
             return work();
         } catch (const storage::DbError& error) {
             if (error.fault() != storage::Fault::conflict || std::chrono::steady_clock::now() > deadline) throw;
+            ++storage::retries;
             log::warning("{}: {}; trying again in {} ms", what, error.what(), length.count());
         }
         pause(length);

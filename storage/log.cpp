@@ -5,6 +5,7 @@
 #include <spdlog/sinks/basic_file_sink.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/sinks/syslog_sink.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -69,9 +70,33 @@ std::vector<Destination> open_destinations(const Options& options) {
     return opened;
 }
 
+/// 0 if there is no such file.
+ino_t inode_of(const std::string& path) {
+    struct stat status{};
+    return ::stat(path.c_str(), &status) == 0 ? status.st_ino : 0;
+}
+
 struct State {
+    /// slurmdbd's rule for logrotate moves the file away, and signals none but slurmdbd.
+    void follow_rotation() {
+        if (inode == 0 || inode_of(options.file) == inode) return;
+        try {
+            open(options);
+        } catch (const std::exception&) {
+            return;  // The old file is better than none.
+        }
+    }
+
+    void open(Options chosen) {
+        destinations = open_destinations(chosen);
+        options = std::move(chosen);
+        inode = options.file.empty() ? 0 : inode_of(options.file);
+    }
+
     std::mutex mutex;
-    std::vector<Destination> destinations = open_destinations({});
+    Options options;
+    ino_t inode = 0;
+    std::vector<Destination> destinations = open_destinations(options);
     std::atomic<Level> most = Level::info;
 };
 
@@ -83,6 +108,7 @@ State& state() {
 void emit(Level level, spdlog::level::level_enum severity, std::string line, std::string_view text) {
     line += printable(text);
     const std::scoped_lock lock(state().mutex);
+    state().follow_rotation();
     for (const Destination& to : state().destinations) {
         if (level <= to.level) to.logger->log(severity, spdlog::string_view_t(line));
     }
@@ -107,7 +133,7 @@ std::string printable(std::string_view text) {
 
 void configure(const Options& options) {
     const std::scoped_lock lock(state().mutex);
-    state().destinations = open_destinations(options);
+    state().open(options);
     Level most = Level::quiet;
     for (const Destination& to : state().destinations) most = std::max(most, to.level);
     state().most = most;

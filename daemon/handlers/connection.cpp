@@ -12,7 +12,7 @@ using namespace protocol;
 
 Reply turn_away(const Session& session, Code code, const std::string& comment, std::string_view cause) {
     log::error("refused a connection from {}: {}", session.host, cause);
-    metrics::count_refusal(MessageType::persist_init);
+    metrics::count_refusal(name(MessageType::persist_init));
     Reply reply = code_reply(MessageType::persist_init, code, comment);
     reply.hang_up = true;
     return reply;

@@ -89,7 +89,7 @@ void count_request(protocol::MessageType type, std::chrono::microseconds took) {
     series->Observe(std::chrono::duration<double>(took).count());
 }
 
-void count_refusal(protocol::MessageType type) { counts().refusals.Add({{"type", name(type)}}).Increment(); }
+void count_refusal(const std::string& type) { counts().refusals.Add({{"type", type}}).Increment(); }
 
 void count_batch(std::size_t records) { counts().batches.Observe(static_cast<double>(records)); }
 

@@ -11,7 +11,7 @@
 namespace tally::daemon::metrics {
 
 void count_request(protocol::MessageType type, std::chrono::microseconds took);
-void count_refusal(protocol::MessageType type);
+void count_refusal(const std::string& type);
 
 /// Records that were committed together.
 void count_batch(std::size_t records);
