@@ -10,6 +10,8 @@ Command purge();
 Command records_list();
 Command records_replay();
 Command database_accept_loss();
+Command schema_status();
+Command schema_upgrade();
 Command generate_man();
 Command generate_completion();
 
@@ -20,6 +22,7 @@ std::vector<Command> commands() {
         purge(),
         records_list(), records_replay(),
         database_accept_loss(),
+        schema_status(), schema_upgrade(),
         generate_man(), generate_completion(),
     };
     // clang-format on
@@ -30,6 +33,7 @@ std::string group_summary(const std::string& group) {
         {"rollup", "Check and repair the usage tables"},
         {"records", "Deal with records that were set aside"},
         {"database", "Look after the database as a whole"},
+        {"schema", "See and upgrade the shape of the tables"},
         {"generate", "Print the manual page or the shell completion"},
     };
     return summaries.at(group);

@@ -1,13 +1,12 @@
--- The tables of one cluster, as Slurm 26.05 defines them. Stock drops any column or index added here.
--- {name} stands for the quoted name CLUSTER_name.
+-- The tables of one cluster. {name} stands for the quoted name CLUSTER_name. For the form, see global_tables.sql.
 
 create table if not exists {assoc_table} (
     creation_time bigint unsigned not null,
-    mod_time bigint unsigned not null default 0,
-    deleted tinyint not null default 0,
+    mod_time bigint unsigned default 0 not null,
+    deleted tinyint default 0 not null,
     comment text,
-    flags int unsigned not null default 0,
-    is_def tinyint not null default 0,
+    flags int unsigned default 0 not null,
+    is_def tinyint default 0 not null,
     id_assoc int unsigned not null auto_increment,
     user tinytext not null default '',
     acct tinytext not null,
@@ -15,141 +14,145 @@ create table if not exists {assoc_table} (
     parent_acct tinytext not null default '',
     id_parent int unsigned not null,
     lineage text,
-    shares int not null default 1,
-    max_jobs int,
-    max_jobs_accrue int,
-    min_prio_thresh int,
-    max_submit_jobs int,
+    lft int not null default 0,  -- before 25.05
+    rgt int not null default 0,  -- before 25.05
+    shares int default 1 not null,
+    max_jobs int default NULL,
+    max_jobs_accrue int default NULL,
+    min_prio_thresh int default NULL,
+    max_submit_jobs int default NULL,
     max_tres_pj text not null default '',
     max_tres_pn text not null default '',
     max_tres_mins_pj text not null default '',
     max_tres_run_mins text not null default '',
-    max_wall_pj int,
-    grp_jobs int,
-    grp_jobs_accrue int,
-    grp_submit_jobs int,
+    max_wall_pj int default NULL,
+    grp_jobs int default NULL,
+    grp_jobs_accrue int default NULL,
+    grp_submit_jobs int default NULL,
     grp_tres text not null default '',
     grp_tres_mins text not null default '',
     grp_tres_run_mins text not null default '',
-    grp_wall int,
-    priority int unsigned,
-    def_qos_id int,
+    grp_wall int default NULL,
+    priority int unsigned default NULL,
+    def_qos_id int default NULL,
     qos blob not null default '',
     delta_qos blob not null default '',
     primary key (id_assoc),
-    unique key udex (user(42), acct(42), `partition`(42))
+    unique index udex (user(42), acct(42), `partition`(42)),
+    key lft (lft),  -- before 25.05
+    key account (acct(42))  -- before 25.05
 ) engine = InnoDB;
 
 create table if not exists {wckey_table} (
     creation_time bigint unsigned not null,
-    mod_time bigint unsigned not null default 0,
-    deleted tinyint not null default 0,
-    is_def tinyint not null default 0,
+    mod_time bigint unsigned default 0 not null,
+    deleted tinyint default 0 not null,
+    is_def tinyint default 0 not null,
     id_wckey int unsigned not null auto_increment,
     wckey_name tinytext not null default '',
     user tinytext not null,
     primary key (id_wckey),
-    unique key udex (wckey_name(42), user(42))
+    unique index udex (wckey_name(42), user(42))
 ) engine = InnoDB;
 
 create table if not exists {event_table} (
-    deleted tinyint not null default 0,
+    deleted tinyint default 0 not null,
     time_start bigint unsigned not null,
-    time_end bigint unsigned not null default 0,
-    node_name tinytext not null default '',
+    time_end bigint unsigned default 0 not null,
+    node_name tinytext default '' not null,
     extra text,
     cluster_nodes text not null default '',
     instance_id text,
     instance_type text,
     reason tinytext not null,
-    reason_uid int unsigned not null default 4294967294,
-    state int unsigned not null default 0,
+    reason_uid int unsigned default 0xfffffffe not null,
+    state int unsigned default 0 not null,
     tres text not null default '',
     primary key (node_name(42), time_start),
-    key `rollup` (time_start, time_end, state),
-    key archive_delete (deleted),
+    key rollup (time_start, time_end, state),
+    key archive_delete (deleted),  -- since 25.05
     key archive_purge (time_end)
 ) engine = InnoDB;
 
 create table if not exists {resv_table} (
-    id_resv int unsigned not null default 0,
-    deleted tinyint not null default 0,
+    id_resv int unsigned default 0 not null,
+    deleted tinyint default 0 not null,
     assoclist text not null default '',
-    flags bigint unsigned not null default 0,
+    flags bigint unsigned default 0 not null,
     nodelist text not null default '',
     node_inx text not null default '',
     resv_name text not null,
-    time_start bigint unsigned not null default 0,
-    time_end bigint unsigned not null default 0,
-    time_force bigint unsigned not null default 0,
+    time_start bigint unsigned default 0 not null,
+    time_end bigint unsigned default 0 not null,
+    time_force bigint unsigned default 0 not null,  -- since 25.05
     tres text not null default '',
-    unused_wall double unsigned not null default 0,
+    unused_wall double unsigned default 0.0 not null,
     comment text,
     primary key (id_resv, time_start),
-    key archive_delete (deleted),
+    key archive_delete (deleted),  -- since 25.05
     key archive_purge (time_end)
 ) engine = InnoDB;
 
 create table if not exists {job_table} (
     job_db_inx bigint unsigned not null auto_increment,
-    mod_time bigint unsigned not null default 0,
-    deleted tinyint not null default 0,
+    mod_time bigint unsigned default 0 not null,
+    deleted tinyint default 0 not null,
     account tinytext,
     admin_comment text,
     array_task_str text,
-    array_max_tasks int unsigned not null default 0,
-    array_task_pending int unsigned not null default 0,
+    array_max_tasks int unsigned default 0 not null,
+    array_task_pending int unsigned default 0 not null,
     constraints text default '',
     container text,
     cpus_req int unsigned not null,
-    derived_ec int unsigned not null default 0,
+    derived_ec int unsigned default 0 not null,
     derived_es text,
-    env_hash_inx bigint unsigned not null default 0,
-    exclusive tinytext,
-    exit_code int unsigned not null default 0,
+    env_hash_inx bigint unsigned default 0 not null,
+    exclusive tinytext,  -- since 26.05
+    exit_code int unsigned default 0 not null,
     extra text,
-    flags int unsigned not null default 0,
+    flags int unsigned default 0 not null,
     failed_node tinytext,
     job_name tinytext not null,
     id_assoc int unsigned not null,
-    id_array_job int unsigned not null default 0,
-    id_array_task int unsigned not null default 4294967294,
+    id_array_job int unsigned default 0 not null,
+    id_array_task int unsigned default 0xfffffffe not null,
     id_block tinytext,
     id_job int unsigned not null,
-    id_qos int unsigned not null default 0,
+    id_qos int unsigned default 0 not null,
     id_resv int unsigned not null,
     id_wckey int unsigned not null,
     id_user int unsigned not null,
     id_group int unsigned not null,
     het_job_id int unsigned not null,
     het_job_offset int unsigned not null,
-    kill_requid int unsigned,
+    kill_requid int unsigned default null,
     state_reason_prev int unsigned not null,
     licenses text,
     mcs_label tinytext default '',
-    mem_req bigint unsigned not null default 0,
+    mem_req bigint unsigned default 0 not null,
     nodelist text,
     nodes_alloc int unsigned not null,
     node_inx text,
-    oversubscribe tinytext,
+    oversubscribe tinytext,  -- since 26.05
     `partition` tinytext not null,
     priority int unsigned not null,
     qos_req text,
     restart_cnt smallint unsigned default 0,
-    resv_req text,
-    script_hash_inx bigint unsigned not null default 0,
-    sluid bigint unsigned not null default 0,
+    resv_req text,  -- since 25.05
+    script_hash_inx bigint unsigned default 0 not null,
+    sluid bigint unsigned default 0 not null,  -- since 26.05
     state int unsigned not null,
-    timelimit int unsigned not null default 0,
-    time_submit bigint unsigned not null default 0,
-    time_eligible bigint unsigned not null default 0,
-    time_start bigint unsigned not null default 0,
-    time_end bigint unsigned not null default 0,
-    time_suspended bigint unsigned not null default 0,
+    timelimit int unsigned default 0 not null,
+    time_submit bigint unsigned default 0 not null,
+    time_eligible bigint unsigned default 0 not null,
+    time_start bigint unsigned default 0 not null,
+    time_end bigint unsigned default 0 not null,
+    time_suspended bigint unsigned default 0 not null,
     gres_used text not null default '',
     wckey tinytext not null default '',
     work_dir text not null default '',
-    segment_size smallint unsigned not null default 0,
+    segment_size smallint unsigned default 0 not null,  -- since 25.05
     std_err text not null default '',
     std_in text not null default '',
     std_out text not null default '',
@@ -158,9 +161,9 @@ create table if not exists {job_table} (
     tres_alloc text not null default '',
     tres_req text not null default '',
     primary key (job_db_inx),
-    unique key id_job (id_job, time_submit),
+    unique index (id_job, time_submit),
     key old_tuple (id_job, id_assoc, time_submit),
-    key `rollup` (time_eligible, time_end),
+    key rollup (time_eligible, time_end),
     key rollup2 (time_end, time_eligible),
     key nodes_alloc (nodes_alloc),
     key wckey (id_wckey),
@@ -173,43 +176,43 @@ create table if not exists {job_table} (
     key sacct_def2 (id_user, time_end, time_eligible),
     key env_hash_inx (env_hash_inx),
     key script_hash_inx (script_hash_inx),
-    key sluid (sluid),
-    key archive_delete (deleted),
+    key sluid (sluid),  -- since 26.05
+    key archive_delete (deleted),  -- since 25.05
     key archive_purge (time_end)
 ) engine = InnoDB;
 
 create table if not exists {step_table} (
     job_db_inx bigint unsigned not null,
-    deleted tinyint not null default 0,
-    exit_code int not null default 0,
+    deleted tinyint default 0 not null,
+    exit_code int default 0 not null,
     id_step int not null,
-    step_het_comp int unsigned not null default 4294967294,
-    kill_requid int unsigned,
+    step_het_comp int unsigned default 0xfffffffe not null,
+    kill_requid int unsigned default null,
     nodelist text not null,
     nodes_alloc int unsigned not null,
     node_inx text,
     state smallint unsigned not null,
     step_name text not null,
     task_cnt int unsigned not null,
-    task_dist int not null default 0,
-    time_start bigint unsigned not null default 0,
-    time_end bigint unsigned not null default 0,
-    time_suspended bigint unsigned not null default 0,
-    timelimit int unsigned not null default 0,
-    user_sec bigint unsigned not null default 0,
-    user_usec int unsigned not null default 0,
-    sys_sec bigint unsigned not null default 0,
-    sys_usec int unsigned not null default 0,
-    act_cpufreq double unsigned not null default 0,
-    consumed_energy bigint unsigned not null default 0,
+    task_dist int default 0 not null,
+    time_start bigint unsigned default 0 not null,
+    time_end bigint unsigned default 0 not null,
+    time_suspended bigint unsigned default 0 not null,
+    timelimit int unsigned default 0 not null,  -- since 25.05
+    user_sec bigint unsigned default 0 not null,
+    user_usec int unsigned default 0 not null,
+    sys_sec bigint unsigned default 0 not null,
+    sys_usec int unsigned default 0 not null,
+    act_cpufreq double unsigned default 0.0 not null,
+    consumed_energy bigint unsigned default 0 not null,
     container text,
-    req_cpufreq_min int unsigned not null default 0,
-    req_cpufreq int unsigned not null default 0,
-    req_cpufreq_gov int unsigned not null default 0,
-    cwd text not null default '',
-    std_err text not null default '',
-    std_in text not null default '',
-    std_out text not null default '',
+    req_cpufreq_min int unsigned default 0 not null,
+    req_cpufreq int unsigned default 0 not null,
+    req_cpufreq_gov int unsigned default 0 not null,
+    cwd text not null default '',  -- since 25.05
+    std_err text not null default '',  -- since 25.05
+    std_in text not null default '',  -- since 25.05
+    std_out text not null default '',  -- since 25.05
     submit_line longtext,
     tres_alloc text not null default '',
     tres_usage_in_ave text not null default '',
@@ -229,95 +232,95 @@ create table if not exists {step_table} (
     tres_usage_out_min_nodeid text not null default '',
     tres_usage_out_tot text not null default '',
     primary key (job_db_inx, id_step, step_het_comp),
-    key archive_delete (deleted),
+    key archive_delete (deleted),  -- since 25.05
     key archive_purge (time_end)
 ) engine = InnoDB;
 
 create table if not exists {job_env_table} (
-    deleted tinyint not null default 0,
+    deleted tinyint default 0 not null,
     hash_inx bigint unsigned not null auto_increment,
-    last_used timestamp not null default current_timestamp,
+    last_used timestamp DEFAULT CURRENT_TIMESTAMP not null,
     env_hash text not null,
     env_vars longtext,
     primary key (hash_inx),
-    unique key env_hash_inx (env_hash(66)),
-    key archive_delete (deleted),
-    key archive_purge (last_used)
+    unique index env_hash_inx (env_hash(66)),
+    key archive_delete (deleted),  -- since 25.05
+    key archive_purge (last_used)  -- since 26.05
 ) engine = InnoDB;
 
 create table if not exists {job_script_table} (
-    deleted tinyint not null default 0,
+    deleted tinyint default 0 not null,
     hash_inx bigint unsigned not null auto_increment,
-    last_used timestamp not null default current_timestamp,
+    last_used timestamp DEFAULT CURRENT_TIMESTAMP not null,
     script_hash text not null,
     batch_script longtext,
     primary key (hash_inx),
-    unique key script_hash_inx (script_hash(66)),
-    key archive_delete (deleted),
-    key archive_purge (last_used)
+    unique index script_hash_inx (script_hash(66)),
+    key archive_delete (deleted),  -- since 25.05
+    key archive_purge (last_used)  -- since 26.05
 ) engine = InnoDB;
 
 create table if not exists {suspend_table} (
-    deleted tinyint not null default 0,
+    deleted tinyint default 0 not null,
     job_db_inx bigint unsigned not null,
     id_assoc int not null,
-    time_start bigint unsigned not null default 0,
-    time_end bigint unsigned not null default 0,
+    time_start bigint unsigned default 0 not null,
+    time_end bigint unsigned default 0 not null,
     primary key (job_db_inx, time_start),
-    key archive_delete (deleted),
+    key archive_delete (deleted),  -- since 25.05
     key archive_purge (time_end)
 ) engine = InnoDB;
 
 create table if not exists {last_ran_table} (
-    hourly_rollup bigint unsigned not null default 0,
-    daily_rollup bigint unsigned not null default 0,
-    monthly_rollup bigint unsigned not null default 0,
+    hourly_rollup bigint unsigned default 0 not null,
+    daily_rollup bigint unsigned default 0 not null,
+    monthly_rollup bigint unsigned default 0 not null,
     primary key (hourly_rollup, daily_rollup, monthly_rollup)
 ) engine = InnoDB;
 
 create table if not exists {usage_hour_table} (
     creation_time bigint unsigned not null,
-    mod_time bigint unsigned not null default 0,
-    deleted tinyint not null default 0,
+    mod_time bigint unsigned default 0 not null,
+    deleted tinyint default 0 not null,
     id_tres int not null,
     time_start bigint unsigned not null,
-    count bigint unsigned not null default 0,
-    alloc_secs bigint unsigned not null default 0,
-    down_secs bigint unsigned not null default 0,
-    pdown_secs bigint unsigned not null default 0,
-    idle_secs bigint unsigned not null default 0,
-    plan_secs bigint unsigned not null default 0,
-    over_secs bigint unsigned not null default 0,
+    count bigint unsigned default 0 not null,
+    alloc_secs bigint unsigned default 0 not null,
+    down_secs bigint unsigned default 0 not null,
+    pdown_secs bigint unsigned default 0 not null,
+    idle_secs bigint unsigned default 0 not null,
+    plan_secs bigint unsigned default 0 not null,
+    over_secs bigint unsigned default 0 not null,
     primary key (id_tres, time_start),
-    key archive_delete (deleted),
+    key archive_delete (deleted),  -- since 25.05
     key archive_purge (mod_time)
 ) engine = InnoDB;
 
 create table if not exists {assoc_usage_hour_table} (
     creation_time bigint unsigned not null,
-    mod_time bigint unsigned not null default 0,
-    deleted tinyint not null default 0,
+    mod_time bigint unsigned default 0 not null,
+    deleted tinyint default 0 not null,
     id int unsigned not null,
-    id_alt int unsigned not null default 0,
-    id_tres int not null default 1,
+    id_alt int unsigned default 0 not null,
+    id_tres int default 1 not null,
     time_start bigint unsigned not null,
-    alloc_secs bigint unsigned not null default 0,
+    alloc_secs bigint unsigned default 0 not null,
     primary key (id, id_tres, time_start),
-    key archive_delete (deleted),
+    key archive_delete (deleted),  -- since 25.05
     key archive_purge (mod_time)
 ) engine = InnoDB;
 
 create table if not exists {qos_usage_hour_table} (
     creation_time bigint unsigned not null,
-    mod_time bigint unsigned not null default 0,
-    deleted tinyint not null default 0,
+    mod_time bigint unsigned default 0 not null,
+    deleted tinyint default 0 not null,
     id int unsigned not null,
-    id_alt int unsigned not null default 0,
-    id_tres int not null default 1,
+    id_alt int unsigned default 0 not null,
+    id_tres int default 1 not null,
     time_start bigint unsigned not null,
-    alloc_secs bigint unsigned not null default 0,
+    alloc_secs bigint unsigned default 0 not null,
     primary key (id, id_alt, id_tres, time_start),
-    key archive_delete (deleted),
+    key archive_delete (deleted),  -- since 25.05
     key archive_purge (mod_time)
 ) engine = InnoDB;
 

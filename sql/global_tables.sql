@@ -1,8 +1,12 @@
--- The tables that all clusters share, as Slurm 26.05 defines them. Stock drops any column or index added here.
+-- The tables that all clusters share. Stock drops any column or index added here.
+--
+-- storage/schema/definitions.cpp reads these files by line: one column or index on each, with "since RELEASE" or
+-- "before RELEASE" if not all releases have it. Keep stock's spelling and order, down to the case of NULL: stock
+-- alters every table whose text in table_defs_table is not its own, and ours is made from these lines.
 
 create table if not exists convert_version_table (
-    mod_time bigint unsigned not null default 0,
-    version int not null default 0,
+    mod_time bigint unsigned default 0 not null,
+    version int default 0,
     primary key (version)
 ) engine = InnoDB;
 
@@ -16,7 +20,7 @@ create table if not exists table_defs_table (
 
 create table if not exists cluster_table (
     creation_time bigint unsigned not null,
-    mod_time bigint unsigned not null default 0,
+    mod_time bigint unsigned default 0 not null,
     deleted tinyint default 0,
     name tinytext not null,
     id smallint,
@@ -29,38 +33,38 @@ create table if not exists cluster_table (
     flags int unsigned default 0,
     federation tinytext not null,
     features text not null default '',
-    fed_id int unsigned not null default 0,
+    fed_id int unsigned default 0 not null,
     fed_state smallint unsigned not null,
     primary key (name(42))
 ) engine = InnoDB;
 
 create table if not exists txn_table (
-    deleted tinyint not null default 0,
+    deleted tinyint default 0 not null,
     id int not null auto_increment,
-    timestamp bigint unsigned not null default 0,
+    timestamp bigint unsigned default 0 not null,
     action smallint not null,
     name text not null,
     actor tinytext not null,
     cluster tinytext not null default '',
     info blob,
     primary key (id),
-    key archive_delete (deleted),
+    key archive_delete (deleted),  -- since 25.05
     key archive_purge (timestamp, cluster(42))
 ) engine = InnoDB;
 
 create table if not exists tres_table (
     creation_time bigint unsigned not null,
-    deleted tinyint not null default 0,
+    deleted tinyint default 0 not null,
     id int not null auto_increment,
     type tinytext not null,
     name tinytext not null default '',
     primary key (id),
-    unique key udex (type(42), name(42))
+    unique index udex (type(42), name(42))
 ) engine = InnoDB auto_increment = 1001;
 
 create table if not exists acct_coord_table (
     creation_time bigint unsigned not null,
-    mod_time bigint unsigned not null default 0,
+    mod_time bigint unsigned default 0 not null,
     deleted tinyint default 0,
     acct tinytext not null,
     user tinytext not null,
@@ -70,7 +74,7 @@ create table if not exists acct_coord_table (
 
 create table if not exists acct_table (
     creation_time bigint unsigned not null,
-    mod_time bigint unsigned not null default 0,
+    mod_time bigint unsigned default 0 not null,
     deleted tinyint default 0,
     flags int unsigned default 0,
     name tinytext not null,
@@ -81,11 +85,11 @@ create table if not exists acct_table (
 
 create table if not exists res_table (
     creation_time bigint unsigned not null,
-    mod_time bigint unsigned not null default 0,
+    mod_time bigint unsigned default 0 not null,
     deleted tinyint default 0,
     id int not null auto_increment,
     name tinytext not null,
-    description text,
+    description text default null,
     manager tinytext not null,
     server tinytext not null,
     count int unsigned default 0,
@@ -93,12 +97,12 @@ create table if not exists res_table (
     flags int unsigned default 0,
     last_consumed int unsigned default 0,
     primary key (id),
-    unique key udex (name(42), server(42), type)
+    unique index udex (name(42), server(42), type)
 ) engine = InnoDB;
 
 create table if not exists clus_res_table (
     creation_time bigint unsigned not null,
-    mod_time bigint unsigned not null default 0,
+    mod_time bigint unsigned default 0 not null,
     deleted tinyint default 0,
     cluster tinytext not null,
     res_id int not null,
@@ -108,20 +112,20 @@ create table if not exists clus_res_table (
 
 create table if not exists qos_table (
     creation_time bigint unsigned not null,
-    mod_time bigint unsigned not null default 0,
+    mod_time bigint unsigned default 0 not null,
     deleted tinyint default 0,
     id int not null auto_increment,
     name tinytext not null,
     description text,
     flags int unsigned default 0,
-    grace_time int unsigned,
-    max_jobs_pa int,
-    max_jobs_per_user int,
-    max_jobs_accrue_pa int,
-    max_jobs_accrue_pu int,
-    min_prio_thresh int,
-    max_submit_jobs_pa int,
-    max_submit_jobs_per_user int,
+    grace_time int unsigned default NULL,
+    max_jobs_pa int default NULL,
+    max_jobs_per_user int default NULL,
+    max_jobs_accrue_pa int default NULL,
+    max_jobs_accrue_pu int default NULL,
+    min_prio_thresh int default NULL,
+    max_submit_jobs_pa int default NULL,
+    max_submit_jobs_per_user int default NULL,
     max_tres_pa text not null default '',
     max_tres_pj text not null default '',
     max_tres_pn text not null default '',
@@ -130,37 +134,37 @@ create table if not exists qos_table (
     max_tres_run_mins_pa text not null default '',
     max_tres_run_mins_pu text not null default '',
     min_tres_pj text not null default '',
-    max_wall_duration_per_job int,
-    grp_jobs int,
-    grp_jobs_accrue int,
-    grp_submit_jobs int,
+    max_wall_duration_per_job int default NULL,
+    grp_jobs int default NULL,
+    grp_jobs_accrue int default NULL,
+    grp_submit_jobs int default NULL,
     grp_tres text not null default '',
     grp_tres_mins text not null default '',
     grp_tres_run_mins text not null default '',
-    grp_wall int,
+    grp_wall int default NULL,
     preempt text not null default '',
     preempt_mode int default 0,
-    preempt_exempt_time int unsigned,
+    preempt_exempt_time int unsigned default NULL,
     priority int unsigned default 0,
-    usage_factor double not null default 1,
-    usage_thres double,
-    limit_factor double,
+    usage_factor double default 1.0 not null,
+    usage_thres double default NULL,
+    limit_factor double default NULL,
     primary key (id),
-    unique key udex (name(42))
+    unique index udex (name(42))
 ) engine = InnoDB;
 
 create table if not exists user_table (
     creation_time bigint unsigned not null,
-    mod_time bigint unsigned not null default 0,
+    mod_time bigint unsigned default 0 not null,
     deleted tinyint default 0,
     name tinytext not null,
-    admin_level smallint not null default 1,
+    admin_level smallint default 1 not null,
     primary key (name(42))
 ) engine = InnoDB;
 
 create table if not exists federation_table (
     creation_time int unsigned not null,
-    mod_time int unsigned not null default 0,
+    mod_time int unsigned default 0 not null,
     deleted tinyint default 0,
     name tinytext not null,
     flags int unsigned default 0,

@@ -6,16 +6,11 @@
 #include <utility>
 
 #include "storage/log.hpp"
+#include "storage/schema/survey.hpp"
 
 namespace tally::storage {
 namespace {
 
-constexpr Literal global_tables =
-#include "sql/global_tables.sql.inc"
-    ;
-constexpr Literal cluster_tables =
-#include "sql/cluster_tables.sql.inc"
-    ;
 constexpr Literal cluster_views =
 #include "sql/cluster_views.sql.inc"
     ;
@@ -54,16 +49,39 @@ bool has_table(Connection& db, std::string_view name) {
         .next();
 }
 
-/// Slurm 24.11 to 26.05 all store version 16, so the columns tell them apart.
-void check_cluster_columns(Connection& db, const ClusterName& cluster) {
-    const auto columns = db.column<std::string>(
-        Sql("select column_name from information_schema.columns where table_schema = database() and table_name = ?",
-            cluster.str() + "_job_table"));
-    if (columns.empty() || std::ranges::count(columns, "sluid") > 0) return;
-    throw SchemaError(
-        fmt::format("the tables of cluster {} were made by a Slurm older than 26.05; start slurmdbd 26.05 on them once "
-                    "to convert them",
-                    cluster.str()));
+void check_version(Connection& db) {
+    const int version = stored_schema_version(db).value_or(schema_version);
+    if (version == schema_version) return;
+    const std::string_view maker = version > schema_version ? "a newer Slurm"
+                                   : version >= 14          ? "Slurm 23.11 or 24.05"
+                                   : version == 13          ? "Slurm 23.02"
+                                                            : "Slurm 22.05 or older";
+    const std::string_view way = version > schema_version ? "it needs a newer tallydbd"
+                                 : version >= 13          ? "start slurmdbd 24.11 on it once, to convert it"
+                                                 : "convert it with slurmdbd 23.11 (from before 22.05, two releases "
+                                                   "at a time), and then with 24.11";
+    throw SchemaError(fmt::format(
+        "the database has schema version {}, made by {}, and tallydbd serves version {}, of Slurm 24.11 to 26.05; {}",
+        version, maker, schema_version, way));
+}
+
+void create_missing(Connection& db, const schema::Survey& survey, std::vector<schema::Table> tables) {
+    std::erase_if(tables, [&](const schema::Table& table) { return survey.find(table.name); });
+    if (tables.empty()) return;
+    const Schema shape = survey.schema();
+    for (const schema::Table& table : tables) db.execute(schema::creation(table, shape));
+    schema::record_definitions(db, tables, shape);
+}
+
+void complete_cluster(Connection& db, const schema::Survey& survey, const ClusterName& cluster) {
+    create_missing(db, survey, schema::cluster_tables(cluster));
+    try {
+        run_script(db, cluster_views, &cluster);
+    } catch (const DbError& error) {
+        // Stock needs no right to create views, so a site may not have granted it.
+        if (error.fault() != Fault::denied) throw;
+        log::warning("cluster {} gets no job_tres view: {}", cluster.str(), error.what());
+    }
 }
 
 u32 ensure_qos(Connection& db, const std::string& name, std::string_view description) {
@@ -103,24 +121,51 @@ bool holds_history(Connection& db) {
            true;
 }
 
-void check_schema(Connection& db) {
-    const int version = stored_schema_version(db).value_or(schema_version);
-    if (version != schema_version) {
-        throw SchemaError(fmt::format(
-            "the database has schema version {}, and tallydbd serves version {}; {}", version, schema_version,
-            version < schema_version ? "convert it with Slurm's own slurmdbd first, at most three releases at a time"
-                                     : "it was made by a newer Slurm, and needs a newer tallydbd"));
+std::string_view name_of(Schema schema) {
+    constexpr std::array<std::string_view, schemas.size()> names{"24.11", "25.05/25.11", "26.05"};
+    return names.at(static_cast<std::size_t>(schema));
+}
+
+std::vector<std::string> fields_dropped(Schema schema) {
+    std::vector<std::string> fields;
+    for (const schema::Table& table : schema::cluster_tables(ClusterName("any"))) {
+        const std::size_t kind = table.name.find('_') + 1;
+        for (const schema::Part& column : table.columns) {
+            if (column.first > schema) fields.push_back(table.name.substr(kind) + '.' + column.name);
+        }
     }
-    if (!has_table(db, "cluster_table")) return;
-    for (const ClusterName& cluster : live_clusters(db)) check_cluster_columns(db, cluster);
+    return fields;
+}
+
+Schema schema_of(Connection& db, const ClusterName& cluster) {
+    // An upgrade changes one table at a time, so each is asked for a column that it gained.
+    const Identifier jobs = cluster.table("job");
+    if (!db.has_column(cluster.table("step"), "cwd") || !db.has_column(cluster.table("resv"), "time_force"))
+        return Schema::v24_11;
+    if (db.has_column(jobs, "sluid")) return Schema::v26_05;
+    return db.has_column(jobs, "resv_req") ? Schema::v25_05 : Schema::v24_11;
+}
+
+Schema check_schema(Connection& db) {
+    check_version(db);
+    return schema::Survey(db).schema();
 }
 
 std::vector<u32> prepare_schema(Connection& db, const std::vector<std::string>& default_qos) {
-    check_schema(db);
-    run_script(db, global_tables);
+    check_version(db);
+    const schema::Survey survey(db);
+    if (const Schema found = survey.schema(); found != newest_schema) {
+        std::string fields;
+        for (const std::string& field : fields_dropped(found)) fields += (fields.empty() ? "" : ", ") + field;
+        log::info(
+            "the database has the schema of Slurm {}, and keeps it. What newer controllers send for {} is not stored "
+            "until you run tallyctl schema upgrade",
+            name_of(found), fields);
+    }
+    create_missing(db, survey, schema::global_tables());
     run_script(db, own_tables);
     run_script(db, built_in_rows);
-    for (const ClusterName& cluster : live_clusters(db)) create_cluster_tables(db, cluster);
+    for (const ClusterName& cluster : live_clusters(db)) complete_cluster(db, survey, cluster);
 
     if (default_qos.empty()) return {ensure_qos(db, "normal", "Normal QOS default")};
     std::vector<u32> ids;
@@ -130,24 +175,12 @@ std::vector<u32> prepare_schema(Connection& db, const std::vector<std::string>& 
 
 void create_cluster_tables(Connection& db, const ClusterName& cluster) {
     db.query(Sql("select 1 from cluster_table limit 0"));  // Fails if the database has been emptied under us.
-    run_script(db, cluster_tables, &cluster);
-    try {
-        run_script(db, cluster_views, &cluster);
-    } catch (const DbError& error) {
-        // Stock needs no right to create views, so a site may not have granted it.
-        if (error.fault() != Fault::denied) throw;
-        log::warning("cluster {} gets no job_tres view: {}", cluster.str(), error.what());
-    }
+    complete_cluster(db, schema::Survey(db), cluster);
 }
 
 void drop_cluster_tables(Connection& db, const ClusterName& cluster) {
     Sql tables;
-    const std::string_view script = cluster_tables.text();
-    constexpr std::string_view mark = "if not exists {";
-    for (auto at = script.find(mark); at != std::string_view::npos; at = script.find(mark, at)) {
-        at += mark.size();
-        tables.join(", ", "?", cluster.object(script.substr(at, script.find('}', at) - at)));
-    }
+    for (const schema::Table& table : schema::cluster_tables(cluster)) tables.join(", ", "?", Identifier(table.name));
     db.execute(Sql("drop table if exists ?", tables));
     db.execute(Sql("drop view if exists ?", cluster.object("job_tres")));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "storage/cluster_name.hpp"
+#include "storage/db/column_name.hpp"
 #include "storage/db/connection.hpp"
 
 namespace tally::storage {
@@ -22,14 +23,26 @@ std::optional<int> stored_schema_version(Connection& db);
 /// Whether a cluster has ever been added, or anything else changed by hand.
 bool holds_history(Connection& db);
 
-/// Throws SchemaError unless the database is empty or has a schema that we serve. It only reads.
-void check_schema(Connection& db);
+/// The releases that have a schema, such as `25.05/25.11`.
+std::string_view name_of(Schema schema);
+
+/// The columns that a schema lacks, such as `job_table.sluid`.
+std::vector<std::string> fields_dropped(Schema schema);
+
+/// The database's schema, which is the newest if it is empty. Throws SchemaError if we do not serve it. It only reads,
+/// but it reads the definition of every table.
+Schema check_schema(Connection& db);
+
+/// The columns that statements on a cluster's tables may name. Cheap enough for each request; it follows an upgrade
+/// within a second.
+Schema schema_of(Connection& db, const ClusterName& cluster);
 
 /// Checks the schema, then creates whichever tables and built-in rows are missing. What exists is left as it is.
 /// `default_qos` are the names in `DefaultQOS`; their ids are returned, or that of "normal" if there are none.
 std::vector<u32> prepare_schema(Connection& db, const std::vector<std::string>& default_qos);
 
-/// Creates a cluster's missing tables and its view. Like all DDL, this commits any open transaction.
+/// Creates a cluster's view, and its missing tables in the database's schema.
+/// Like all DDL, this commits any open transaction.
 void create_cluster_tables(Connection& db, const ClusterName& cluster);
 
 /// Drops all that `create_cluster_tables` makes.

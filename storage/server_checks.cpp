@@ -46,7 +46,7 @@ std::vector<Finding> check_server(Connection& db) {
             {fmt::format("{} tables are {} and cannot hold all of UTF-8, so other characters in names and scripts "
                          "are stored as '?'",
                          narrow.get<u64>(0), narrow.view(1)),
-             "convert them with ALTER TABLE ... CONVERT TO CHARACTER SET utf8mb4"});
+             "convert them with tallyctl schema upgrade --utf8"});
     }
     return findings;
 }

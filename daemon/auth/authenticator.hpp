@@ -1,6 +1,7 @@
 #pragma once
 
 #include "daemon/auth/jwt.hpp"
+#include "daemon/auth/slurm_keys.hpp"
 #include "protocol/envelope.hpp"
 
 namespace tally::daemon {
@@ -17,13 +18,17 @@ public:
     void sign(protocol::Envelope& message) const;
 
 private:
-    Identity verify_munge(const protocol::Envelope& message) const;
+    Identity verify_bound(const protocol::Envelope& message) const;
     void check_binding(const std::string& payload, const protocol::Envelope& message) const;
 
-    std::string munge_socket_;
+    protocol::AuthPlugin own_plugin_;
+    Text munge_socket_;  ///< Null without auth/munge.
+    bool signs_with_sha3_;
+    bool takes_sha3_;
     bool allow_unbound_;
     bool allow_type_only_;
     std::optional<JwtVerifier> jwt_;
+    std::optional<SlurmKeys> slurm_keys_;
 };
 
 }  // namespace tally::daemon

@@ -7,6 +7,7 @@
 #include <memory>
 #include <thread>
 
+#include "daemon/config/config.hpp"
 #include "protocol/error.hpp"
 
 namespace tally::daemon::munge {
@@ -37,6 +38,11 @@ void call_munged(const std::string& socket, auto call) {
 }
 
 }  // namespace
+
+std::string socket_in(std::string_view auth_info) {
+    const bool bare_path = auth_info.find('=') == auth_info.npos && auth_info.find('/') != auth_info.npos;
+    return bare_path ? std::string(auth_info) : list_option(auth_info, "socket").value_or("");
+}
 
 Contents decode(const std::string& socket, const std::string& credential) {
     Contents contents;

@@ -11,6 +11,9 @@ struct Contents {
     std::string payload;
 };
 
+/// The socket that `AuthInfo` names, as `socket=PATH` or as a bare path.
+std::string socket_in(std::string_view auth_info);
+
 /// Refuses a credential that is forged, expired or has been seen before.
 Contents decode(const std::string& socket, const std::string& credential);
 

@@ -46,6 +46,18 @@ json verified_claims(const std::string& token, Algorithm algorithm, const std::s
     return claims ? parse_object(static_cast<const char*>(claims.get())) : json();
 }
 
+std::string signed_token(const json& claims, const std::string& key, const Text& key_id) {
+    jwt_t* made = nullptr;
+    if (jwt_new(&made) != 0) throw std::bad_alloc();
+    const auto jwt = own(made, jwt_free);
+    const bool ready = jwt_add_grants_json(made, claims.dump().c_str()) == 0 &&
+                       (!key_id || jwt_add_header(made, "kid", key_id->c_str()) == 0) &&
+                       jwt_set_alg(made, JWT_ALG_HS256, bytes_of(key), static_cast<int>(key.size())) == 0;
+    const auto token = own<void, void>(ready ? jwt_encode_str(made) : nullptr, std::free);
+    if (!token) throw std::runtime_error("cannot sign a token");
+    return static_cast<const char*>(token.get());
+}
+
 const json& json_member(const json& object, std::string_view name) {
     static const json none;
     const auto found = object.find(name);
@@ -83,6 +95,21 @@ std::string from_base64url(std::string text) {
     auto* const out = reinterpret_cast<unsigned char*>(bytes.data());
     bytes.resize(EVP_DecodeBlock(out, bytes_of(text), static_cast<int>(text.size())) < 0 ? 0 : size);
     return bytes;
+}
+
+std::string to_base64(const std::string& bytes) {
+    std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');
+    EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()), bytes_of(bytes), static_cast<int>(bytes.size()));
+    text.pop_back();
+    return text;
+}
+
+std::string sha3_256(const std::string& bytes) {
+    std::string digest(32, '\0');
+    auto* const out = reinterpret_cast<unsigned char*>(digest.data());
+    if (EVP_Digest(bytes.data(), bytes.size(), out, nullptr, EVP_sha3_256(), nullptr) != 1)
+        throw std::runtime_error("OpenSSL cannot compute SHA3-256");
+    return digest;
 }
 
 std::string rsa_public_pem(const std::string& modulus, const std::string& exponent) {

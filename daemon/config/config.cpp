@@ -121,6 +121,7 @@ fs::path default_config_path() {
 
 Config load_config(const fs::path& path, const std::vector<std::string>& overrides) {
     Config config;
+    config.path = path;
     Loader loader(config);
     loader.read(path, File::slurmdbd);
     const fs::path own = path.parent_path() / "tallydbd.conf";

@@ -35,6 +35,8 @@ struct ListenAddress {
 
 /// slurmdbd.conf and tallydbd.conf. An empty string is a setting left out. The keys are in keys.cpp.
 struct Config {
+    std::filesystem::path path;  ///< Of slurmdbd.conf. The keys of auth/slurm lie beside it.
+
     // The process
     std::string slurm_user = "root";
     uid_t slurm_uid = 0;
@@ -61,8 +63,8 @@ struct Config {
     // Authentication
     std::string auth_type = "auth/munge";
     std::string auth_info;
-    std::string munge_socket;  ///< From `auth_info`; empty for the library's default.
-    std::string auth_alt_types;
+    std::string munge_socket;    ///< From `auth_info`; empty for the library's default.
+    std::string auth_alt_types;  ///< Like `hash_plugin`, full names with commas between.
     std::string auth_alt_parameters;
     std::string hash_plugin = "hash/k12";
     std::string tls_type = "tls/none";

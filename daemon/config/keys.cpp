@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 
+#include "daemon/auth/munge.hpp"
 #include "daemon/config/values.hpp"
 
 namespace tally::daemon::config {
@@ -48,13 +49,25 @@ Setter port(u16& number) {
     };
 }
 
-/// A plugin of which only `supported` exists here. Slurm lets the part before the slash be left out.
-Setter only(std::string& plugin, std::string_view supported) {
-    return [&plugin, supported](std::string_view value) {
-        if (!same_word(value, supported) && !same_word(value, supported.substr(supported.find('/') + 1))) {
-            throw BadValue(fmt::format("{} is not supported; only {} is", value, supported));
-        }
-        plugin = supported;
+/// The full name of a plugin. Slurm lets the part before the slash be left out.
+std::string_view plugin_named(std::string_view value, const std::vector<std::string_view>& supported) {
+    std::string names;
+    for (const std::string_view name : supported) {
+        if (same_word(value, name) || same_word(value, name.substr(name.find('/') + 1))) return name;
+        names += fmt::format("{}{}", names.empty() ? "" : " or ", name);
+    }
+    throw BadValue(fmt::format("{} is not supported; only {} is", value, names));
+}
+
+Setter one_plugin(std::string& plugin, const std::vector<std::string_view>& supported) {
+    return [&plugin, supported](std::string_view value) { plugin = plugin_named(value, supported); };
+}
+
+Setter plugins(std::string& list, const std::vector<std::string_view>& supported) {
+    return [&list, supported](std::string_view value) {
+        list.clear();
+        for (const std::string_view word : split(value, ','))
+            list.append(list.empty() ? "" : ",").append(plugin_named(word, supported));
     };
 }
 
@@ -130,8 +143,8 @@ void set_communication(Config& config, std::string_view value) {
 
 void set_auth_info(Config& config, std::string_view value) {
     config.auth_info = value;
-    const bool bare_path = value.find('=') == value.npos;
-    config.munge_socket = bare_path ? std::string(value) : list_option(value, "socket").value_or("");
+    config.munge_socket = munge::socket_in(value);
+    if (const Text lifetime = list_option(value, "ttl")) parse_number(*lifetime, no_val);
 }
 
 void set_parameters(Config& config, std::string_view value) {
@@ -178,9 +191,9 @@ std::vector<Key> keys(Config& config) {
         {"ArchiveTXN", into(purge.transactions.archive)},
         {"ArchiveUsage", into(purge.usage.archive)},
         {"AuthAltParameters", into(config.auth_alt_parameters)},
-        {"AuthAltTypes", only(config.auth_alt_types, "auth/jwt")},
+        {"AuthAltTypes", plugins(config.auth_alt_types, {"auth/jwt", "auth/munge", "auth/slurm"})},
         {"AuthInfo", with(set_auth_info)},
-        {"AuthType", only(config.auth_type, "auth/munge")},
+        {"AuthType", one_plugin(config.auth_type, {"auth/munge", "auth/slurm"})},
         {"CommitDelay", into(config.commit_delay)},
         {"CommunicationParameters", with(set_communication)},
         {"DbdAddr", into(config.dbd_addr)},
@@ -194,7 +207,7 @@ std::vector<Key> keys(Config& config) {
         {"DisableArchiveCommands", into(config.disable_archive_commands)},
         {"DisableCoordDBD", into(config.disable_coordinators)},
         {"DisableRollups", into(config.rollup.disabled)},
-        {"HashPlugin", only(config.hash_plugin, "hash/k12")},
+        {"HashPlugin", plugins(config.hash_plugin, {"hash/k12", "hash/sha3"})},
         {"JobPurge", old_months(config, purge.jobs, "PurgeJobAfter")},
         {"LogFile", into(config.log_file)},
         {"LogTimeFormat", with(set_time_format)},
@@ -229,11 +242,11 @@ std::vector<Key> keys(Config& config) {
         {"StoragePass", into(config.storage_pass)},
         {"StoragePassScript", into(config.storage_pass_script)},
         {"StoragePort", port(config.storage_port)},
-        {"StorageType", only(config.storage_type, "accounting_storage/mysql")},
+        {"StorageType", one_plugin(config.storage_type, {"accounting_storage/mysql"})},
         {"StorageUser", into(config.storage_user)},
         {"TCPTimeout", into(config.tcp_timeout_seconds)},
         {"TLSParameters", into(config.tls_parameters)},
-        {"TLSType", only(config.tls_type, "tls/none")},
+        {"TLSType", one_plugin(config.tls_type, {"tls/none"})},
         {"TrackSlurmctldDown", into(config.track_slurmctld_down)},
         {"TrackWCKey", into(config.rollup.track_wckey)},
 

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <ctime>
 
 #include "protocol/messages.hpp"
+#include "rollup/calendar.hpp"
 
 namespace tally::daemon {
 namespace {
@@ -14,6 +16,8 @@ using namespace protocol;
 using rollup::Retention;
 
 constexpr u16 level_unset = 10;
+
+const Time boot_time = std::time(nullptr);
 
 Text if_set(const std::string& value) { return value.empty() ? std::nullopt : Text(value); }
 
@@ -114,6 +118,7 @@ std::vector<ConfigPair> config_pairs(const Config& config) {
         {"AuthAltParameters", shown(config.auth_alt_parameters)},
         {"AuthInfo", shown(config.auth_info)},
         {"AuthType", config.auth_type},
+        {"BOOT_TIME", rollup::format_time(boot_time)},
         {"CommitDelay", std::to_string(config.commit_delay)},
         {"CommunicationParameters", shown(config.communication_parameters)},
         {"DbdAddr", config.dbd_addr},
@@ -125,12 +130,15 @@ std::vector<ConfigPair> config_pairs(const Config& config) {
         {"DebugLevelSyslog", shown(config.syslog_level)},
         {"DefaultQOS", shown(config.default_qos)},
         {"DisableCoordDBD", shown(config.disable_coordinators)},
+        {"DisableArchiveCommands", shown(config.disable_archive_commands)},
         {"HashPlugin", config.hash_plugin},
         {"LogFile", shown(config.log_file)},
+        {"MaxPurgeLimit", std::to_string(purge.rows_per_file)},
         {"MaxQueryTimeRange", shown_duration(config.max_query_seconds)},
         {"MessageTimeout", fmt::format("{} secs", config.message_timeout_seconds)},
         {"Parameters", shown(config.parameters)},
         {"PidFile", config.pid_file},
+        {"PluginDir", shown(config.plugin_dir)},
         {"PrivateData", shown_private_data(config)},
         {"PurgeEventAfter", shown(purge.events)},
         {"PurgeJobAfter", shown(purge.jobs)},
@@ -139,10 +147,12 @@ std::vector<ConfigPair> config_pairs(const Config& config) {
         {"PurgeSuspendAfter", shown(purge.suspends)},
         {"PurgeTXNAfter", shown(purge.transactions)},
         {"PurgeUsageAfter", shown(purge.usage)},
+        {"SLURMDBD_CONF", config.path.string()},
         {"SLURMDBD_VERSION", "tallydbd " TALLY_VERSION},
         {"SlurmUser", fmt::format("{}({})", config.slurm_user, config.slurm_uid)},
         {"StorageType", config.storage_type},
         {"TCPTimeout", fmt::format("{} secs", config.tcp_timeout_seconds)},
+        {"TLSParameters", shown(config.tls_parameters)},
         {"TLSType", config.tls_type},
         {"TrackWCKey", shown(config.rollup.track_wckey)},
         {"TrackSlurmctldDown", shown(config.track_slurmctld_down)},

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <netdb.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 
 #include <memory>
 
@@ -30,6 +31,14 @@ Link::Link(const std::string& host, u16 port, std::chrono::seconds connect_timeo
     }
     if (errno == EINPROGRESS) errno = ETIMEDOUT;
     os::throw_errno(fmt::format("cannot connect to {} port {}", host, port));
+}
+
+Link::Link(const std::string& path) : socket_(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+    sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
+    if (path.size() >= sizeof address.sun_path) throw std::runtime_error("the path is too long for a socket");
+    path.copy(address.sun_path, path.size());
+    if (::connect(socket_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
+        os::throw_errno("cannot connect");
 }
 
 void Link::send(std::string_view frame) {

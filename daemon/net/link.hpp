@@ -13,6 +13,9 @@ class Link {
 public:
     Link(const std::string& host, u16 port, std::chrono::seconds connect_timeout, const os::Keepalive& keepalive = {});
 
+    /// To a Unix socket.
+    explicit Link(const std::string& path);
+
     void send(std::string_view frame);
 
     /// The next frame without its length. It waits as long as the peer lives.

@@ -1,14 +1,17 @@
 #include "storage/archive/expired.hpp"
 
+#include "storage/schema.hpp"
+
 namespace tally::storage::archive {
 namespace {
 
 constexpr std::size_t file_bytes_wanted_max = 128 << 20;
 
-std::string header(const ClusterName& cluster, const Layout& layout, std::size_t rows, Time now) {
+std::string header(protocol::Version format, const ClusterName& cluster, const Layout& layout, std::size_t rows,
+                   Time now) {
     std::string bytes;
-    protocol::Writer wire(bytes, protocol::newest_version);
-    wire.write(protocol::newest_version);
+    protocol::Writer wire(bytes, format);
+    wire.write(format);
     wire.write(now);
     wire.write(layout.type);
     wire.write(cluster.str());
@@ -48,12 +51,13 @@ u64 Expired::count(Connection& db) const {
 Batch Expired::read(Connection& db, u32 limit, bool archived, Time now) const {
     Sql columns("?, ?", layout_.begin, layout_.age);
     for (const std::string_view name : layout_.key) columns.append(", cast(? as char)", Identifier(name));
-    for (std::size_t at = 0; archived && at < layout_.columns.size(); ++at) {
-        columns.append(", ?", archived_value(layout_.columns[at]));
+    const protocol::Version format = format_of(schema_of(db, cluster_));
+    for (const Column& column : layout_.columns) {
+        if (archived && column.since <= format) columns.append(", ?", archived_value(column));
     }
 
     Batch batch;
-    protocol::Writer wire(batch.file, protocol::newest_version);
+    protocol::Writer wire(batch.file, format);
     Rows rows = db.stream(Sql("select ? from ? where ? limit ?", columns, table_, due_, limit));
     while (batch.file.size() < file_bytes_wanted_max && rows.next()) {
         const Time end = rows.get<Time>(1);
@@ -64,7 +68,7 @@ Batch Expired::read(Connection& db, u32 limit, bool archived, Time now) const {
         while (key.size() < layout_.key.size()) key.emplace_back(rows.view(at++));
         while (at < rows.width()) wire.write(rows.get<Text>(at++));
     }
-    if (archived) batch.file.insert(0, header(cluster_, layout_, batch.keys.size(), now));
+    if (archived) batch.file.insert(0, header(format, cluster_, layout_, batch.keys.size(), now));
     return batch;
 }
 

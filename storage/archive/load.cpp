@@ -2,11 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
 #include <filesystem>
-#include <fstream>
 
 #include "storage/archive/layouts.hpp"
+#include "storage/log.hpp"
+#include "storage/os/descriptor.hpp"
+#include "storage/schema.hpp"
 #include "storage/usage/progress.hpp"
 
 namespace tally::storage::archive {
@@ -19,16 +20,14 @@ using protocol::Reader;
 constexpr std::size_t rows_per_statement = 1'000;
 constexpr std::uintmax_t file_bytes_max = 2U << 30;
 
-std::string read_file(const std::string& path) {
-    std::error_code problem;
-    const std::uintmax_t size = std::filesystem::file_size(path, problem);  // Also refuses folders and devices.
-    if (problem) throw Error(static_cast<Code>(problem.value()), problem.message());
-    if (size > file_bytes_max) throw Error(Code::error, "it is larger than 2 GiB");
-    std::string bytes(size, '\0');
-    if (!std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size))) {
-        throw Error(errno ? static_cast<Code>(errno) : Code::error, std::strerror(errno));
+std::string read_archive(const std::string& path) {
+    try {
+        // Asking for the size also refuses folders and devices.
+        if (std::filesystem::file_size(path) > file_bytes_max) throw Error(Code::error, "it is larger than 2 GiB");
+        return os::read_file(path);
+    } catch (const std::system_error& error) {
+        throw Error(static_cast<Code>(error.code().value()), error.code().message());
     }
-    return bytes;
 }
 
 template <class T>
@@ -66,15 +65,28 @@ bool is_number(const std::string& text) {
 Loaded load_rows(Connection& db, Reader& wire, u16 version, const ClusterName& cluster, const Layout& layout,
                  u32 count) {
     const std::vector<std::string> numbers = numeric_columns(db, layout.full_name(cluster));
-    std::vector<std::pair<const char*, bool>> columns;
+    const protocol::Version stored = format_of(schema_of(db, cluster));
+    struct Field {
+        const char* name;
+        bool numeric;
+        bool kept;
+    };
+    std::vector<Field> columns;
+    std::string dropped;
     Sql names;
     Sql placeholders;
     for (const Column& column : layout.columns) {
         if (version < column.since) continue;
-        columns.emplace_back(column.name.data(), std::ranges::count(numbers, column.name) > 0);
+        columns.push_back({column.name.data(), std::ranges::count(numbers, column.name) > 0, column.since <= stored});
+        if (!columns.back().kept) {
+            dropped.append(dropped.empty() ? "" : ", ").append(column.name);
+            continue;
+        }
         names.join(", ", "?", Identifier(column.name));
         placeholders.join(", ", "?");
     }
+    if (!dropped.empty())
+        log::warning("{} has no column for these fields of the archive: {}", layout.full_name(cluster), dropped);
     const Identifier key(layout.key.front());
     const Sql insert("insert into ? (?) values (?) on duplicate key update ? = ?", layout.name(cluster), names,
                      placeholders, key, key);
@@ -83,10 +95,10 @@ Loaded load_rows(Connection& db, Reader& wire, u16 version, const ClusterName& c
     for (u32 left = count; left > 0;) {
         Bulk rows;
         for (; left > 0 && rows.size() < rows_per_statement; --left) {
-            for (const auto& [name, numeric] : columns) {
+            for (const auto& [name, numeric, kept] : columns) {
                 Text value = field<Text>(wire, name);
                 wire.require(!numeric || !value || is_number(*value), "is not a number");
-                rows.add(std::move(value));
+                if (kept) rows.add(std::move(value));
             }
             rows.end_row();
         }
@@ -119,7 +131,7 @@ Loaded load_packed(Connection& db, std::string_view bytes) {
 
 Loaded load_file(Connection& db, const std::string& path) {
     try {
-        const std::string bytes = read_file(path);
+        const std::string bytes = read_archive(path);
         const bool packed = bytes.size() < 2 || bytes[1] == '\0';  // The low byte of a protocol version.
         if (packed) return load_packed(db, bytes);
         return load_sql(db, bytes);

@@ -22,6 +22,7 @@ constexpr std::size_t kept_statement_bytes_max = 8192;
 constexpr std::size_t packet_overhead_bytes = 1024;
 constexpr std::size_t bulk_packet_bytes_max = 4 << 20;
 constexpr int transaction_attempts = 4;
+constexpr std::chrono::seconds column_check_lifetime{1};
 
 /// Stock's mode, which is not strict: text that a column cannot hold is altered, where an error would block a
 /// controller's queue for ever. A reader that is slowed by its disk must not be dropped either.
@@ -179,6 +180,22 @@ Rows Connection::open_rows(const Sql& statement, bool buffered) {
 Rows Connection::query(const Sql& statement) { return open_rows(statement, true); }
 
 Rows Connection::stream(const Sql& statement) { return open_rows(statement, false); }
+
+bool Connection::has_column(const Identifier& table, Literal column) {
+    const auto now = std::chrono::steady_clock::now();
+    const std::string key = std::string(table.quoted()).append(column.text());
+    const auto kept = column_checks_.find(key);
+    if (kept != column_checks_.end() && now < kept->second.expiry) return kept->second.found;
+    bool found = true;
+    try {
+        execute(Sql("select ? from ? limit 0", column, table));  // Far cheaper than information_schema.
+    } catch (const DbError& error) {
+        if (error.number() != error_unknown_column) throw;
+        found = false;
+    }
+    column_checks_[key] = {found, now + column_check_lifetime};
+    return found;
+}
 
 void Connection::limit_lock_waits(std::chrono::seconds limit) {
     if (limit == lock_wait_limit_) return;

@@ -67,6 +67,9 @@ public:
         return values;
     }
 
+    /// The answer is kept for a second: a hot path can ask, and still follows a change made by another client.
+    bool has_column(const Identifier& table, Literal column);
+
     /// Bounds this connection's waits for row and table locks, where the server allows longer ones.
     void limit_lock_waits(std::chrono::seconds limit);
 
@@ -82,6 +85,11 @@ public:
     void cancel();
 
 private:
+    struct ColumnCheck {
+        bool found = false;
+        std::chrono::steady_clock::time_point expiry;
+    };
+
     void connect(const std::string& host);
     void require_writable();
     std::shared_ptr<Statement> prepare(const std::string& text);
@@ -95,6 +103,7 @@ private:
     std::size_t packet_bytes_max_ = 1 << 20;
     std::chrono::seconds lock_wait_limit_{0};
     std::unordered_map<std::string, std::shared_ptr<Statement>> statements_;
+    std::unordered_map<std::string, ColumnCheck> column_checks_;
 };
 
 /// Rolls back when it goes out of scope uncommitted.

@@ -26,6 +26,7 @@ constexpr std::array known{
     Known{1213, Fault::conflict},
     Known{1205, Fault::conflict, "another client holds the rows: see information_schema.innodb_trx"},
     Known{1020, Fault::conflict, "a conflict under innodb_snapshot_isolation"},
+    Known{1412, Fault::conflict, "the table was altered meanwhile"},
     Known{2002, Fault::unreachable, check_server},
     Known{2003, Fault::unreachable, check_server},
     Known{2005, Fault::unreachable, "check the name in StorageHost"},

@@ -3,6 +3,7 @@
 #include <bitset>
 #include <unordered_map>
 
+#include "storage/db/column_name.hpp"
 #include "storage/db/connection.hpp"
 
 namespace tally::storage {
@@ -14,18 +15,23 @@ namespace tally::storage {
 /// the key comes last. A third argument gives a column's value when an upsert finds the row there.
 class SparseRows {
 public:
+    /// Columns that `schema` lacks are left out too.
+    explicit SparseRows(Schema schema = newest_schema) : schema_(schema) {}
+
     void add(auto columns, const auto& row) {
         Shape shape;
         std::size_t at = 0;
-        auto mark = [&](Literal, const auto& field, Literal = "") { shape.set(at++, is_set(field)); };
+        auto mark = [&](ColumnName name, const auto& field, Literal = "") {
+            shape.set(at++, name.since <= schema_ && is_set(field));
+        };
         columns(mark, row);
 
         Group& group = groups_[shape];
         const bool first = group.rows.empty();
-        auto take = [&]<class Field>(Literal name, const Field& field, Literal on_duplicate = "") {
-            if (!is_set(field)) return;
+        auto take = [&]<class Field>(ColumnName name, const Field& field, Literal on_duplicate = "") {
+            if (name.since > schema_ || !is_set(field)) return;
             constexpr bool is_value = requires { field.has_value(); };
-            if (first) group.columns.push_back({name, on_duplicate, !is_value});
+            if (first) group.columns.push_back({name.text, on_duplicate, !is_value});
             if constexpr (is_value) {
                 group.rows.add(*field);
             } else {
@@ -60,6 +66,7 @@ private:
 
     static Sql insertion(const Identifier& table, const Group& group);
 
+    Schema schema_;
     std::unordered_map<Shape, Group> groups_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "storage/log.hpp"
+#include "storage/schema.hpp"
 
 namespace tally::storage::intake {
 namespace {
@@ -22,7 +23,7 @@ Text members(const Text& assocs) {
 }
 
 /// The columns that the record sets.
-Sql assignments(const Reservation& reservation) {
+Sql assignments(Context& context, const Reservation& reservation) {
     Sql set("deleted = 0");
     const auto assign = [&](Literal column, const auto& value) {
         if (value) set.append(", ? = ?", column, value);
@@ -33,7 +34,7 @@ Sql assignments(const Reservation& reservation) {
     assign("nodelist", reservation.nodes);
     assign("resv_name", reservation.name);
     assign("time_end", reservation.end);
-    assign("time_force", reservation.force);
+    if (schema_of(context.db, context.cluster) >= Schema::v25_05) assign("time_force", reservation.force);
     assign("time_start", reservation.start);
     assign("tres", reservation.tres);
     if (reservation.flags != no_val64) set.append(", flags = ?", reservation.flags);
@@ -49,7 +50,7 @@ void require_key(const Reservation& reservation) {
 
 void add_reservation(Context& context, const Reservation& reservation) {
     require_key(reservation);
-    const Sql set = assignments(reservation);
+    const Sql set = assignments(context, reservation);
     const Outcome outcome = context.db.execute(Sql("insert into ? set id_resv = ?, ? on duplicate key update ?",
                                                    context.cluster.table("resv"), reservation.id, set, set));
     if (outcome.affected_rows > 0) context.usage_changed(reservation.start);
@@ -82,7 +83,7 @@ void modify_reservation(Context& context, Reservation reservation) {
             context.db.execute(Sql("update ? set time_end = ? where ?", table, reservation.start, last_row));
         add_reservation(context, reservation);
     } else {
-        context.db.execute(Sql("update ? set ? where ?", table, assignments(reservation), last_row));
+        context.db.execute(Sql("update ? set ? where ?", table, assignments(context, reservation), last_row));
         context.usage_changed(reservation.start);
     }
 }

@@ -11,6 +11,7 @@
 #include "storage/db/pages.hpp"
 #include "storage/jobs/selection.hpp"
 #include "storage/jobs/times.hpp"
+#include "storage/schema.hpp"
 #include "storage/task_stats.hpp"
 
 namespace tally::storage::jobs {
@@ -32,7 +33,7 @@ constexpr auto job_columns = [](auto& column, Is<Job> auto& job) {
     column("cpus_req", job.req_cpus);
     column("derived_ec", job.derived_exit_code);
     column("derived_es", job.comment);
-    column("exclusive", job.exclusive);
+    column({"exclusive", Schema::v26_05}, job.exclusive);
     column("exit_code", job.exit_code);
     column("extra", job.extra);
     column("failed_node", job.failed_node);
@@ -56,14 +57,14 @@ constexpr auto job_columns = [](auto& column, Is<Job> auto& job) {
     column("mem_req", job.req_mem);
     column("nodelist", job.nodes);
     column("nodes_alloc", job.alloc_nodes);
-    column("oversubscribe", job.oversubscribe);
+    column({"oversubscribe", Schema::v26_05}, job.oversubscribe);
     column("j.`partition`", job.partition);
     column("j.priority", job.priority);
     column("qos_req", job.qos_req);
     column("restart_cnt", job.restart_count);
-    column("nullif(resv_req, '')", job.resv_req);
-    column("segment_size", job.segment_size);
-    column("sluid", job.sluid);
+    column({"nullif(resv_req, '')", Schema::v25_05}, job.resv_req);
+    column({"segment_size", Schema::v25_05}, job.segment_size);
+    column({"sluid", Schema::v26_05}, job.sluid);
     column("state", job.state);
     column("state_reason_prev", job.state_reason_prev);
     column("std_err", job.std_err);
@@ -87,7 +88,7 @@ constexpr auto step_columns = [](auto& column, Is<Step> auto& step) {
     column("act_cpufreq", step.stats.act_cpufreq);
     column("consumed_energy", step.stats.consumed_energy);
     column("container", step.container);
-    column("cwd", step.cwd);
+    column({"cwd", Schema::v25_05}, step.cwd);
     column("exit_code", step.exit_code);
     column("id_step", step.id.step_id);
     column("ifnull(kill_requid, 4294967295)", step.kill_uid);
@@ -97,9 +98,9 @@ constexpr auto step_columns = [](auto& column, Is<Step> auto& step) {
     column("req_cpufreq_gov", step.req_cpufreq_gov);
     column("req_cpufreq_min", step.req_cpufreq_min);
     column("state", step.state);
-    column("std_err", step.std_err);
-    column("std_in", step.std_in);
-    column("std_out", step.std_out);
+    column({"std_err", Schema::v25_05}, step.std_err);
+    column({"std_in", Schema::v25_05}, step.std_in);
+    column({"std_out", Schema::v25_05}, step.std_out);
     column("step_het_comp", step.id.het_component);
     column("step_name", step.name);
     column("submit_line", step.submit_line);
@@ -110,7 +111,7 @@ constexpr auto step_columns = [](auto& column, Is<Step> auto& step) {
     column("time_end", step.end);
     column("time_start", step.start);
     column("time_suspended", step.suspended);
-    column("timelimit", step.time_limit);
+    column({"timelimit", Schema::v25_05}, step.time_limit);
     column("tres_alloc", step.tres_alloc);
     column("user_sec", step.user_cpu_sec);
     column("user_usec", step.user_cpu_usec);
@@ -131,6 +132,7 @@ public:
     PageReader(Connection& db, const ClusterName& cluster, const JobQuery& query, const NodeFilter* nodes, Time now)
         : db_(db),
           cluster_(cluster),
+          schema_(schema_of(db, cluster)),
           query_(query),
           nodes_(nodes),
           window_{query.usage_start, query.usage_end, now, !(query.flags & flag::no_truncate)} {
@@ -198,7 +200,7 @@ private:
         Rows rows =
             db_.stream(Sql("select ?, ?, ?, ? from ? j force index (primary) left join ? a on a.id_assoc = j.id_assoc"
                            " where job_db_inx in (?)",
-                           column_names<Job>(job_columns), reservation_name(),
+                           column_names<Job>(job_columns, schema_), reservation_name(),
                            shared_text(flag::script, "batch_script", "job_script", "script_hash_inx"),
                            shared_text(flag::env, "env_vars", "job_env", "env_hash_inx"), cluster_.table("job"),
                            cluster_.table("assoc"), indexes_));
@@ -250,8 +252,8 @@ private:
         Rows rows = db_.stream(
             Sql("select job_db_inx, ? ? from ? force index (primary) where job_db_inx in (?)"
                 " and time_start <= ? and (time_end = 0 or time_end >= ?) order by job_db_inx, id_step, step_het_comp",
-                column_names<Step>(step_columns), nodes_ ? Sql(", node_inx") : Sql(), cluster_.table("step"), indexes_,
-                window_.end, window_.start));
+                column_names<Step>(step_columns, schema_), nodes_ ? Sql(", node_inx") : Sql(), cluster_.table("step"),
+                indexes_, window_.end, window_.start));
         while (rows.next()) {
             Entry& entry = *by_index_.at(rows.get<u64>(0));
             std::vector<Step>& steps = entry.job.steps;
@@ -270,6 +272,7 @@ private:
 
     Connection& db_;
     const ClusterName& cluster_;
+    const Schema schema_;
     const JobQuery& query_;
     const NodeFilter* nodes_;
     Window window_;

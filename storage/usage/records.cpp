@@ -1,5 +1,7 @@
 #include "storage/usage/records.hpp"
 
+#include "storage/schema.hpp"
+
 #include <charconv>
 #include <set>
 #include <unordered_map>
@@ -144,9 +146,10 @@ std::vector<std::string> sorted_nodes(u32 reservation, std::string_view nodelist
 std::vector<Reservation> read_reservations(Connection& db, const ClusterName& cluster, Span span) {
     std::vector<Reservation> reservations;
     std::optional<DefaultQos> default_qos;
-    for (Rows rows = db.query(Sql("select id_resv, time_start, time_force, time_end, flags, nodelist, tres, assoclist,"
+    const Literal forced = ColumnName("time_force", Schema::v25_05).in(schema_of(db, cluster));
+    for (Rows rows = db.query(Sql("select id_resv, time_start, ?, time_end, flags, nodelist, tres, assoclist,"
                                   " unused_wall from ? where time_end > ? and time_start < ?",
-                                  cluster.table("resv"), span.start, span.end));
+                                  forced, cluster.table("resv"), span.start, span.end));
          rows.next();) {
         Reservation& row = reservations.emplace_back(Reservation{
             .id = rows.get<u32>(0),

@@ -1,0 +1,221 @@
+#include "storage/schema/upgrade.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <future>
+#include <thread>
+
+#include "storage/schema.hpp"
+
+namespace tally::storage::schema {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr unsigned error_needs_lock = 1845;
+constexpr unsigned error_needs_lock_because = 1846;
+constexpr unsigned error_data_truncated = 1265;
+constexpr unsigned error_data_too_long = 1406;
+
+/// While an ALTER waits for a table, so does every later statement on it. So it waits briefly, and longer each time.
+constexpr std::chrono::seconds first_table_wait = 1s;
+constexpr std::chrono::seconds longest_table_wait = 32s;
+constexpr auto progress_interval = 5s;
+
+/// Lock names are shared by all databases of a server.
+constexpr Literal upgrade_lock = "concat('tallydbd.upgrade.', md5(database()))";
+
+template <class... Args>
+void add_change(Step& step, const std::string& words, Literal change, const Args&... arguments) {
+    step.summary += (step.summary.empty() ? "" : ", ") + words;
+    step.changes.join(", ", change, arguments...);
+}
+
+Step column_step(const Table& table, const Found& found) {
+    Step step{table.name, Step::Kind::columns, "", {}, 0};
+    for (const Part& index : table.indexes) {
+        if (!index.in(newest_schema) && found.indexes.contains(index.name))
+            add_change(step, "drop index " + index.name, "drop key ?", Identifier(index.name));
+    }
+    const Part* previous = &table.columns.front();
+    for (const Part& column : table.columns) {
+        const bool wanted = column.in(newest_schema), present = found.columns.contains(column.name);
+        const Identifier name(column.name);
+        if (present && !wanted) add_change(step, "drop " + column.name, "drop ?", name);
+        if (wanted && !present)
+            add_change(step, "add " + column.name, "add ? ? after ?", name, column.text, Identifier(previous->name));
+        if (wanted) previous = &column;
+    }
+    return step;
+}
+
+Step index_step(const Table& table, const Found& found) {
+    Step step{table.name, Step::Kind::indexes, "", {}, found.bytes};
+    for (const Part& index : table.indexes) {
+        if (index.in(newest_schema) && !found.indexes.contains(index.name))
+            add_change(step, "add index " + index.name, "add ?", index.text);
+    }
+    return step;
+}
+
+/// CONVERT TO CHARACTER SET would also widen the types, which stock would narrow again.
+Step utf8_step(const Table& table, const Found& found, const Identifier& collation) {
+    Step step{table.name, Step::Kind::utf8, "", {}, found.narrow_columns.empty() ? 0 : found.bytes};
+    if (found.is_utf8()) return step;
+    add_change(step, "convert to utf8mb4", "default character set utf8mb4 collate ?", collation);
+    for (const Part& column : table.columns) {
+        if (found.narrow_columns.contains(column.name))
+            step.changes.append(", modify ? ?", Identifier(column.name), column.text);
+    }
+    return step;
+}
+
+/// Two collations of utf8mb4 cannot be compared, so one that is in use wins over the server's default.
+Identifier utf8_collation(Connection& db, const Survey& survey) {
+    for (const Table& table : survey.tables()) {
+        const std::string& collation = survey.find(table.name)->collation;
+        if (collation.starts_with("utf8mb4")) return Identifier(collation);
+    }
+    return Identifier(db.value<std::string>(Sql("select if(default_character_set_name = 'utf8mb4',"
+                                                " default_collation_name, collation(convert('' using utf8mb4)))"
+                                                " from information_schema.schemata where schema_name = database()"))
+                          .value());
+}
+
+class Upgrade {
+public:
+    Upgrade(const Login& login, const UpgradeObserver& observer) : db_(login), watcher_(login), observer_(observer) {
+        // A value that would not survive a conversion must stop it, and not be cut.
+        db_.execute(Sql("set session sql_mode = 'ANSI_QUOTES,NO_ENGINE_SUBSTITUTION,STRICT_ALL_TABLES'"));
+        thread_ = db_.value<u64>(Sql("select connection_id()")).value();
+    }
+
+    /// The server finishes the step of an upgrade that was killed, and holds the lock until then.
+    void await_turn() {
+        const auto take = [&](int seconds) {
+            return db_.value<int>(Sql("select get_lock(?, ?)", upgrade_lock, seconds)) == 1;
+        };
+        if (take(0)) return;
+        observer_.notice("waiting for another upgrade, or for the last step of one that was interrupted");
+        while (!take(10)) std::this_thread::sleep_for(100ms);
+    }
+
+    /// First, so that a cluster which is added meanwhile needs no conversion.
+    void make_utf8_the_default() {
+        check_schema(db_);
+        db_.execute(Sql("alter database character set utf8mb4 collate ?", utf8_collation(db_, Survey(db_))));
+    }
+
+    /// It plans until nothing is left, since a cluster may be added meanwhile.
+    std::vector<Step> run_steps(bool utf8) {
+        std::vector<Step> done;
+        for (std::vector<Step> plan; !(plan = plan_upgrade(db_, utf8)).empty();) {
+            double total = 0, before = 0;
+            for (const Step& step : plan) total += weight(step);
+            for (const Step& step : plan) {
+                const auto same = [&](const Step& old) { return old.table == step.table && old.kind == step.kind; };
+                if (std::ranges::any_of(done, same))
+                    throw SchemaError(step.table + " has changed back; check that no slurmdbd uses the database");
+                run(step, [&](double part) { observer_.progress(step, (before + part * weight(step)) / total); });
+                before += weight(step);
+                done.push_back(step);
+            }
+        }
+        return done;
+    }
+
+    void record() {
+        const Survey survey(db_);
+        if (!survey.find("table_defs_table")) return;
+        std::vector<Table> tables = survey.tables();
+        std::erase_if(tables, [&](const Table& table) { return is_recorded(db_, table, newest_schema); });
+        record_definitions(db_, tables, newest_schema);
+    }
+
+private:
+    static double weight(const Step& step) { return static_cast<double>(step.bytes) + (1 << 20); }
+
+    void run(const Step& step, const std::function<void(double)>& show) {
+        show(0);
+        bool online = true;
+        for (std::chrono::seconds wait = first_table_wait;;) {
+            try {
+                db_.limit_lock_waits(wait);
+                return alter(Sql("alter table ? ??", Identifier(step.table), step.changes,
+                                 online ? Literal(", lock = none") : Literal("")),
+                             show);
+            } catch (const DbError& error) {
+                if (online && (error.number() == error_needs_lock || error.number() == error_needs_lock_because)) {
+                    online = false;
+                    if (!std::exchange(warned_of_locks_, true)) {
+                        observer_.notice(
+                            "this MariaDB takes no writes to a table while it copies it; controllers keep their "
+                            "records meanwhile");
+                    }
+                } else if (error.fault() == Fault::conflict) {
+                    observer_.notice(step.table + " is in use by a long transaction; trying again");
+                    std::this_thread::sleep_for(2 * wait);
+                    wait = std::min(2 * wait, longest_table_wait);
+                } else {
+                    throw SchemaError(explain(step, error));
+                }
+            }
+        }
+    }
+
+    void alter(const Sql& statement, const std::function<void(double)>& show) {
+        std::future<void> running = std::async(std::launch::async, [&] { db_.execute(statement); });
+        while (running.wait_for(progress_interval) == std::future_status::timeout) {
+            const Sql percent("select progress from information_schema.processlist where id = ?", thread_);
+            show(watcher_.value<double>(percent).value_or(0) / 100);
+        }
+        running.get();
+    }
+
+    static std::string explain(const Step& step, const DbError& error) {
+        const unsigned number = error.number();
+        const bool too_long = number == error_data_too_long || number == error_data_truncated;
+        const std::string_view cure = too_long ? "That value takes more bytes in UTF-8 than its column has; shorten it"
+                                      : number == error_duplicate_key
+                                          ? "Two names differ only in ways that utf8mb4's collation ignores; rename one"
+                                          : "Put that right";
+        return fmt::format("{}: cannot {}: {}. {}, and run the upgrade again", step.table, step.summary, error.what(),
+                           cure);
+    }
+
+    Connection db_;
+    Connection watcher_;
+    const UpgradeObserver& observer_;
+    u64 thread_ = 0;
+    bool warned_of_locks_ = false;
+};
+
+}  // namespace
+
+std::vector<Step> plan_upgrade(Connection& db, bool utf8) {
+    check_schema(db);
+    const Survey survey(db);
+    const Identifier collation = utf8_collation(db, survey);
+    std::vector<Step> steps;
+    for (const Table& table : survey.tables()) {
+        const Found& found = *survey.find(table.name);
+        steps.push_back(column_step(table, found));
+        steps.push_back(index_step(table, found));
+        if (utf8) steps.push_back(utf8_step(table, found, collation));
+    }
+    std::erase_if(steps, [](const Step& step) { return step.changes.empty(); });
+    std::ranges::stable_sort(steps, {}, &Step::kind);
+    return steps;
+}
+
+std::vector<Step> upgrade(const Login& login, bool utf8, const UpgradeObserver& observer) {
+    Upgrade work(login, observer);
+    work.await_turn();
+    if (utf8) work.make_utf8_the_default();
+    std::vector<Step> done = work.run_steps(utf8);
+    work.record();
+    return done;
+}
+
+}  // namespace tally::storage::schema
