@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(tallydbd VERSION 0.1.0 LANGUAGES CXX)
+project(tallydbd VERSION 0.2.0 DESCRIPTION "Drop-in replacement for slurmdbd" LANGUAGES CXX)
 
 option(TALLY_TESTS "Build the tests" ON)
 
@@ -13,6 +13,9 @@ add_subdirectory(storage)
 add_subdirectory(rollup)
 add_subdirectory(daemon)
 add_subdirectory(cli)
+
+include(cmake/Install.cmake)
+include(cmake/Package.cmake)
 
 if(TALLY_TESTS)
     enable_testing()

@@ -6,6 +6,7 @@ build_packages=(
   libboost-dev libcli11-dev libfmt-dev libmariadb-dev libmunge-dev libspdlog-dev nlohmann-json3-dev
   libjwt-dev libssl-dev libmicrohttpd-dev libsystemd-dev prometheus-cpp-dev
 )
+packaging_packages=(dpkg-dev file)
 test_packages=(catch2 python3 tzdata)
 lab_packages=(mmdebstrap debian-archive-keyring mariadb-server munge iproute2 tini procps jq curl)
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck flake8 mypy)

@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
+#include "storage/db/pages.hpp"
+
 namespace tally::storage::usage {
 namespace {
 
@@ -36,6 +40,20 @@ Sql matching(Subject subject, const Series& series) {
     const Literal text = shape_of(subject).matched;
     if (subject == Subject::cluster) return Sql(text, series.tres);
     return subject == Subject::qos ? Sql(text, series.id, series.qos, series.tres) : Sql(text, series.id, series.tres);
+}
+
+/// These series and some more. The server checks each row against the condition, which is far quicker with three lists
+/// than with one alternative for each series.
+Sql covering(Subject subject, std::span<const Series> some) {
+    const auto among = [&](Literal column, u32 Series::* member) {
+        std::set<u32> values;
+        for (const Series& series : some) values.insert(series.*member);
+        return Sql("? in (?)", column, in_list<u32>(std::vector(values.begin(), values.end())));
+    };
+    Sql condition = among("id_tres", &Series::tres);
+    if (subject != Subject::cluster) condition.join(" and ", "?", among("id", &Series::id));
+    if (subject == Subject::qos) condition.join(" and ", "?", among("id_alt", &Series::qos));
+    return condition;
 }
 
 /// The columns of Amounts, in the order of its members.
@@ -89,12 +107,13 @@ Span Table::extent(Connection& db) {
 }
 
 UsageRows Table::read(Connection& db, Span span) {
-    std::vector<Sql> batches;
-    std::size_t count = 0;
+    // An id stays within one batch, so that no two cover the same row.
+    std::vector<std::vector<Series>> batches;
     for (const auto& [one, last] : series(db)) {
         if (last < span.start) continue;
-        if (count++ % series_per_query == 0) batches.emplace_back();
-        batches.back().join(" or ", "?", matching(subject_, one));
+        if (batches.empty() || (batches.back().size() >= series_per_query && batches.back().back().id != one.id))
+            batches.emplace_back();
+        batches.back().push_back(one);
     }
 
     const Shape shape = shape_of(subject_);
@@ -102,10 +121,10 @@ UsageRows Table::read(Connection& db, Span span) {
     const Amounts blank;
     amount_columns(subject_, blank, [&](Literal name, u64) { columns.append(", ?", name); });
     UsageRows found;
-    for (const Sql& batch : batches) {
+    for (const std::vector<Series>& batch : batches) {
         for (Rows rows = db.stream(Sql("select ? from ? force index (primary)"
                                        " where (?) and time_start >= ? and time_start < ?",
-                                       columns, name_, batch, span.start, span.end));
+                                       columns, name_, covering(subject_, batch), span.start, span.end));
              rows.next();) {
             Row& row = found.emplace_back();
             rows.read(row.series.id, row.series.qos, row.series.tres, row.start);
