@@ -27,6 +27,7 @@ struct ClusterState {
     std::string name;
     bool controller_connected = false;
     std::optional<Time> rollup_lag_seconds;
+    u64 orphaned_jobs = 0;
 };
 
 /// Replaces all that is known of clusters.

@@ -2,6 +2,7 @@
 
 #include "daemon/monitoring/metrics.hpp"
 #include "rollup/calendar.hpp"
+#include "storage/orphans.hpp"
 #include "storage/os/pause.hpp"
 #include "storage/schema.hpp"
 #include "storage/usage/progress.hpp"
@@ -23,7 +24,8 @@ std::vector<metrics::ClusterState> read_clusters(Services& services) {
     for (const storage::ClusterName& cluster : storage::live_clusters(*db)) {
         states.push_back({.name = cluster.str(),
                           .controller_connected = services.controllers.session_of(cluster.str()) != 0,
-                          .rollup_lag_seconds = rollup_lag(*db, cluster)});
+                          .rollup_lag_seconds = rollup_lag(*db, cluster),
+                          .orphaned_jobs = storage::count_orphans(*db, cluster, rollup::current_time())});
     }
     return states;
 }
