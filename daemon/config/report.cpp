@@ -4,10 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <ctime>
 
 #include "protocol/messages.hpp"
-#include "rollup/calendar.hpp"
 
 namespace tally::daemon {
 namespace {
@@ -16,8 +14,6 @@ using namespace protocol;
 using rollup::Retention;
 
 constexpr u16 level_unset = 10;
-
-const Time boot_time = std::time(nullptr);
 
 Text if_set(const std::string& value) { return value.empty() ? std::nullopt : Text(value); }
 
@@ -108,6 +104,8 @@ std::vector<ConfigPair> config_pairs(const Config& config) {
         {"ArchiveDir", purge.archive_dir},
         {"ArchiveEvents", shown(purge.events.archive)},
         {"ArchiveJobs", shown(purge.jobs.archive)},
+        {"ArchiveJobScript", shown(purge.scripts.archive)},
+        {"ArchiveJobEnv", shown(purge.environments.archive)},
         {"ArchiveResvs", shown(purge.reservations.archive)},
         {"ArchiveScript", shown(purge.archive_script)},
         {"ArchiveSteps", shown(purge.steps.archive)},
@@ -118,7 +116,6 @@ std::vector<ConfigPair> config_pairs(const Config& config) {
         {"AuthAltParameters", shown(config.auth_alt_parameters)},
         {"AuthInfo", shown(config.auth_info)},
         {"AuthType", config.auth_type},
-        {"BOOT_TIME", rollup::format_time(boot_time)},
         {"CommitDelay", std::to_string(config.commit_delay)},
         {"CommunicationParameters", shown(config.communication_parameters)},
         {"DbdAddr", config.dbd_addr},
@@ -131,6 +128,7 @@ std::vector<ConfigPair> config_pairs(const Config& config) {
         {"DefaultQOS", shown(config.default_qos)},
         {"DisableCoordDBD", shown(config.disable_coordinators)},
         {"DisableArchiveCommands", shown(config.disable_archive_commands)},
+        {"DisableRollups", shown(config.rollup.disabled)},
         {"HashPlugin", config.hash_plugin},
         {"LogFile", shown(config.log_file)},
         {"MaxPurgeLimit", std::to_string(purge.rows_per_file)},
@@ -147,6 +145,8 @@ std::vector<ConfigPair> config_pairs(const Config& config) {
         {"PurgeSuspendAfter", shown(purge.suspends)},
         {"PurgeTXNAfter", shown(purge.transactions)},
         {"PurgeUsageAfter", shown(purge.usage)},
+        {"PurgeJobScriptAfter", shown(purge.scripts)},
+        {"PurgeJobEnvAfter", shown(purge.environments)},
         {"SLURMDBD_CONF", config.path.string()},
         {"SLURMDBD_VERSION", "tallydbd " TALLY_VERSION},
         {"SlurmUser", fmt::format("{}({})", config.slurm_user, config.slurm_uid)},

@@ -27,12 +27,22 @@ require_lab_rights() {
 
 # continue_as_root ARGUMENT...: runs this script again under sudo, unless it is root already.
 continue_as_root() {
-  ((EUID == 0)) || exec sudo --preserve-env=SLURM_LAB_HOME,COMPARE_LAB_PREFIX "scripts/${0##*/}" "$@"
+  ((EUID == 0)) || exec sudo --preserve-env=SLURM_LAB_HOME,SLURM_LAB_RELEASE,COMPARE_LAB_PREFIX "scripts/${0##*/}" "$@"
 }
 
 install_slurm() {
   say "Checking for Slurm $* (the first time, fetching it from Debian takes about a minute)"
   "$slurm_lab" install "$@"
+}
+
+# Installs the newest Slurm that Debian has for us, and makes it the release of every lab. Sets $SLURM_LAB_RELEASE.
+install_newest_slurm() {
+  export SLURM_LAB_RELEASE=${SLURM_LAB_RELEASE:-26.05}
+  install_slurm "$SLURM_LAB_RELEASE" && return
+  [[ $SLURM_LAB_RELEASE == 26.05 ]] || exit
+  say "Slurm 26.05 cannot be had from Debian testing, so this uses Slurm 24.11 from Debian 13"
+  SLURM_LAB_RELEASE=24.11
+  install_slurm 24.11
 }
 
 # Copies the programs from the build folder $1 to $scratch, since user slurm may be unable to read the clone.

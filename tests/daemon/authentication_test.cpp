@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "daemon/auth/authenticator.hpp"
+#include "daemon/auth/client_credential.hpp"
 #include "daemon/auth/munge.hpp"
 #include "daemon/auth/token.hpp"
 #include "tests/support/catch.hpp"
@@ -74,6 +75,31 @@ struct Keys {
     const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> rsa{EVP_RSA_gen(2048), EVP_PKEY_free};
 };
 
+struct SlurmSite {
+    SlurmSite() { write("slurm.key", secret); }
+
+    void write(const std::string& name, const std::string& text) const {
+        std::ofstream(folder.path() / name) << text;
+        std::filesystem::permissions(folder.path() / name, std::filesystem::perms::owner_all);
+    }
+
+    Authenticator daemon(const std::string& auth_info = "", const std::string& hash = "hash/k12") const {
+        return Authenticator({.path = folder.path() / "slurmdbd.conf", .auth_type = "auth/slurm", .auth_info = auth_info, .hash_plugin = hash});
+    }
+
+    /// Later members of a JSON object replace earlier ones.
+    static std::string claims(const std::string& changes = "") {
+        return R"({"exp":4000000000,"ruid":4294967295,"context":"sack","uid":7001,"gid":7001,"id":{"name":"guest"})" + changes + "}";
+    }
+
+    Identity bearer(const std::string& token, const std::string& auth_info = "") const {
+        return daemon(auth_info).verify({.credential = {AuthPlugin::slurm, token}});
+    }
+
+    const test::Folder folder;
+    const std::string secret = "0123456789abcdef0123456789abcdef";
+};
+
 }  // namespace
 
 TEST_CASE_METHOD(Keys, "a token counts only with the right key, algorithm, time and user") {
@@ -121,4 +147,54 @@ TEST_CASE("a credential without a body hash is taken unless it is blocked") {
     CHECK(Authenticator({}).verify(message).uid == 0);
     message.credential.token = munge::encode("", payload);
     CHECK_THROWS_WITH(Authenticator({.communication_parameters = setting}).verify(message), Containing("hash"));
+}
+
+TEST_CASE_METHOD(SlurmSite, "a token of auth/slurm counts only with the right key, time, reader and purpose") {
+    CHECK(bearer(hs256(claims(), secret)).uid == 7001);
+    CHECK_FALSE(bearer(hs256(claims(), secret)).name);
+    CHECK(bearer(hs256(claims(), secret), "use_client_ids").name == "guest");
+    CHECK(bearer(hs256(claims(R"(,"ruid":0)"), secret)).uid == 7001);
+
+    CHECK_THROWS_WITH(bearer(hs256(claims(), "another key")), Containing("signature"));
+    CHECK_THROWS_WITH(bearer(base64url(R"({"alg":"none"})") + "." + base64url(claims()) + "."), Containing("signature"));
+    CHECK_THROWS_WITH(bearer(hs256(claims(R"(,"exp":1700000000)"), secret)), Containing("expired"));
+    CHECK_THROWS_WITH(bearer(hs256(claims(R"(,"ruid":2001)"), secret)), Containing("another user"));
+    CHECK_THROWS_WITH(bearer(hs256(claims(R"(,"ruid":-1)"), secret)), Containing("another user"));
+    CHECK_THROWS_WITH(bearer(hs256(claims(R"(,"context":"launch")"), secret)), Containing("not one of authentication"));
+    CHECK_THROWS_WITH(bearer(hs256(claims(R"(,"uid":"0")"), secret)), Containing("not one of authentication"));
+    CHECK_THROWS_WITH(bearer(hs256(claims(R"(,"gid":99)"), secret)), Containing("nobody"));
+    CHECK_THROWS_WITH(bearer(hs256(claims(R"(,"payload":"AgICAg==")"), secret)), Containing("hash"));
+    CHECK_THROWS_WITH(daemon().verify({.credential = {.token = munge::encode("", "")}}), Containing("AuthType"));
+}
+
+TEST_CASE_METHOD(SlurmSite, "slurm.jwks wins over slurm.key, and each of its keys counts until it expires") {
+    const auto key = [](const std::string& id, const std::string& more = "") {
+        return R"({"alg":"HS256","kty":"oct","kid":")" + id + R"(","k":")" + base64url(id + " is a long secret") + '"' + more + "}";
+    };
+    const auto token = [](const std::string& id) {
+        return hs256(claims(), id + " is a long secret", R"({"alg":"HS256","typ":"JWT","kid":")" + id + "\"}");
+    };
+    write("slurm.jwks", R"({"keys":[)" + key("old", R"(,"exp":1700000000)") + "," + key("other") + "," + key("new", R"(,"use":"default")") + "]}");
+    CHECK(bearer(token("other")).uid == 7001);
+    CHECK(bearer(hs256(claims(), "new is a long secret")).uid == 7001);
+    CHECK_THROWS_WITH(bearer(token("old")), Containing("the key old has expired"));
+    CHECK_THROWS_WITH(bearer(token("unknown")), Containing("not in slurm.jwks"));
+    CHECK_THROWS_WITH(bearer(hs256(claims(), secret)), Containing("signature"));
+
+    write("slurm.jwks", R"({"keys":[)" + key("twice") + "," + key("twice") + "]}");
+    CHECK_THROWS_WITH(daemon(), Containing("slurm.jwks: each key needs a kid of its own"));
+    write("slurm.jwks", "not JSON");
+    CHECK_THROWS_WITH(daemon(), Containing("not a JSON key set"));
+}
+
+TEST_CASE_METHOD(SlurmSite, "SHA-3 is taken only where it is configured, and KangarooTwelve everywhere") {
+    const Authenticator sha3 = daemon("", "hash/sha3");
+    Envelope message{.type = MessageType::persist_init, .body = "body"};
+    sign_as_client(message, {.auth_type = "auth/slurm", .folder = folder.path()});
+    CHECK(sha3.verify(message).uid == 0);
+    sha3.sign(message);
+    CHECK(sha3.verify(message).uid == 0);
+    CHECK_THROWS_WITH(daemon().verify(message), Containing("not in HashPlugin"));
+    message.body = "other";
+    CHECK_THROWS_WITH(sha3.verify(message), Containing("does not match"));
 }

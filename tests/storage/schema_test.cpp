@@ -1,8 +1,26 @@
+#include "storage/schema/upgrade.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/database.hpp"
 
 using namespace tally;
 using namespace tally::storage;
+
+namespace {
+
+class OlderDatabase : public testing::ScratchDatabase {
+public:
+    void create(Schema shape) {
+        for (const auto& tables : {schema::global_tables(), schema::cluster_tables(cluster)}) {
+            for (const schema::Table& table : tables) db.execute(schema::creation(table, shape));
+        }
+        prepare_schema(db, {});
+        db.execute(Sql("insert into cluster_table (name) values ('v100')"));
+    }
+
+    const ClusterName cluster{"v100"};
+};
+
+}  // namespace
 
 TEST_CASE_METHOD(testing::ClusterDatabase, "the schema is stock's 34 tables, and preparing it again is harmless") {
     CHECK(prepare_schema(db, {}) == std::vector<u32>{1});
@@ -17,6 +35,40 @@ TEST_CASE_METHOD(testing::ScratchDatabase, "another schema version is refused wi
     db.execute(Sql("insert into convert_version_table values (12)"));
     CHECK_THROWS_WITH(prepare_schema(db, {}), Containing("schema version 12") && Containing("version 16"));
     CHECK(db.column<std::string>(Sql("show tables")).size() == 1);
+}
+
+TEST_CASE_METHOD(testing::ClusterDatabase, "columns of no known release are refused with nothing changed") {
+    db.execute(Sql("drop table v100_suspend_table"));
+    SECTION("newer") {
+        db.execute(Sql("alter table v100_step_table add novelty int"));
+        CHECK_THROWS_WITH(prepare_schema(db, {}), Containing("v100_step_table has a column novelty"));
+    }
+    SECTION("older") {
+        db.execute(Sql("alter table v100_job_table drop qos_req"));
+        CHECK_THROWS_WITH(prepare_schema(db, {}), Containing("v100_job_table") && Containing("lacks qos_req"));
+    }
+    CHECK_THROWS_AS(schema::upgrade(login, true, {}), SchemaError);
+    CHECK(db.column<std::string>(Sql("show tables like 'v100_suspend_table'")).empty());
+}
+
+TEST_CASE_METHOD(OlderDatabase, "each schema is told by its columns, passed to a new cluster, and upgraded") {
+    const auto [shape, dropped] = GENERATE(std::pair(Schema::v24_11, 11U), std::pair(Schema::v25_05, 3U));
+    create(shape);
+    CHECK(check_schema(db) == shape);
+    CHECK(schema_of(db, cluster) == shape);
+    CHECK(fields_dropped(shape).size() == dropped);
+    const ClusterName added("a100");
+    create_cluster_tables(db, added);
+    db.execute(Sql("insert into cluster_table (name) values ('a100')"));
+    CHECK(schema_of(db, added) == shape);
+
+    double last = 0;
+    const auto progress = [&](const schema::Step&, double fraction) { CHECK(std::exchange(last, fraction) <= fraction); };
+    CHECK_FALSE(schema::upgrade(login, false, {progress, [](const std::string&) {}}).empty());
+    Connection later(login);
+    CHECK(check_schema(later) == newest_schema);
+    CHECK(schema_of(later, added) == newest_schema);
+    CHECK(schema::plan_upgrade(later, true).empty());
 }
 
 TEST_CASE_METHOD(testing::ClusterDatabase, "the view has a row for each job and TRES, by whole id") {

@@ -49,7 +49,8 @@ try as user1 sacctmgr -i modify job where jobid=101 set admincomment=mine
 sacct -aXP -S 2024-02-28 -E 2024-03-03 -o jobid,comment,extra,derivedexitcode,alloctres,wckey,wckeyid
 seed <<<'update v100_last_ran_table set hourly_rollup = 4e9, daily_rollup = 4e9, monthly_rollup = 4e9'
 
-sacctmgr show config | sed -n '/^SlurmDBD/,$p'
+sacctmgr show config | sed -n '/^SlurmDBD/,$p' |
+  grep -Ev '^(PluginDir|SLURMDBD_VERSION|Storage[^T ]*) ' # which differ on purpose, for clients before 26.05
 sacctmgr ping | cut -d' ' -f1-5
 sacctmgr clear stats <<<y
 sacctmgr -n show tres format=id >/dev/null
