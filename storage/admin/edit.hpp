@@ -6,7 +6,6 @@
 #include "storage/cluster_name.hpp"
 
 // What adding, modifying and removing have in common, whatever the entity.
-#include "storage/db/pages.hpp"
 
 namespace tally::storage::admin {
 
@@ -73,10 +72,12 @@ u32 put_row(Edit& edit, const Identifier& table, const Key& key, Assignments val
 /// Conditions that together cover the values, each few enough for one statement.
 template <class T>
 std::vector<Sql> in_batches(Literal column, const std::vector<T>& values) {
+    constexpr std::size_t batch_size = 5000;
     std::vector<Sql> conditions;
-    for_each_page(values, [&](std::span<const T> page) {
-        conditions.push_back(Filter().any_of(column, std::vector<T>(page.begin(), page.end())).sql());
-    });
+    for (std::size_t at = 0; at < values.size(); at += batch_size) {
+        const std::vector<T> batch(values.begin() + at, values.begin() + std::min(values.size(), at + batch_size));
+        conditions.push_back(Filter().any_of(column, batch).sql());
+    }
     return conditions;
 }
 
