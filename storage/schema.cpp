@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "protocol/wire.hpp"
 #include "storage/log.hpp"
 #include "storage/schema/survey.hpp"
 
@@ -84,6 +85,12 @@ void complete_cluster(Connection& db, const schema::Survey& survey, const Cluste
     }
 }
 
+/// slurmdbd 24.11 takes a cluster that has never registered for one of 23.02, and finds its subtrees by lft and rgt.
+/// We do not keep those, so on its return it would remove unrelated associations along with the one named.
+void give_clusters_a_version(Connection& db) {
+    db.execute(Sql("update cluster_table set rpc_version = ? where rpc_version = 0", protocol::v24_11));
+}
+
 u32 ensure_qos(Connection& db, const std::string& name, std::string_view description) {
     const Outcome outcome =
         db.execute(Sql("insert into qos_table (creation_time, mod_time, name, description)"
@@ -154,7 +161,8 @@ Schema check_schema(Connection& db) {
 std::vector<u32> prepare_schema(Connection& db, const std::vector<std::string>& default_qos) {
     check_version(db);
     const schema::Survey survey(db);
-    if (const Schema found = survey.schema(); found != newest_schema) {
+    const Schema found = survey.schema();
+    if (found != newest_schema) {
         std::string fields;
         for (const std::string& field : fields_dropped(found)) fields += (fields.empty() ? "" : ", ") + field;
         log::info(
@@ -165,6 +173,7 @@ std::vector<u32> prepare_schema(Connection& db, const std::vector<std::string>& 
     create_missing(db, survey, schema::global_tables());
     run_script(db, own_tables);
     run_script(db, built_in_rows);
+    if (found == Schema::v24_11) give_clusters_a_version(db);
     for (const ClusterName& cluster : live_clusters(db)) complete_cluster(db, survey, cluster);
 
     if (default_qos.empty()) return {ensure_qos(db, "normal", "Normal QOS default")};
