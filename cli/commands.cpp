@@ -3,6 +3,8 @@
 
 namespace tally::cli {
 
+Command usage_report();
+Command jobs_report();
 Command rollup_status();
 Command rollup_backfill();
 Command rollup_verify();
@@ -18,6 +20,7 @@ Command generate_completion();
 std::vector<Command> commands() {
     // clang-format off
     return {
+        usage_report(), jobs_report(),
         rollup_status(), rollup_backfill(), rollup_verify(),
         purge(),
         records_list(), records_replay(),

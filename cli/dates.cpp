@@ -85,6 +85,10 @@ std::vector<std::string> formats() {
     return all;
 }
 
+std::string range_text(rollup::Span range) {
+    return fmt::format("the range from {} to {}", rollup::format_time(range.start), rollup::format_time(range.end));
+}
+
 }  // namespace
 
 Time parse_date(std::string_view text, Time now) {
@@ -98,15 +102,21 @@ Time parse_date(std::string_view text, Time now) {
         fmt::format("\"{}\" is not a date; write 2026-03-01, 2026-03-01T12:00, yesterday or now-7days", text));
 }
 
+rollup::Span range_asked(const Invocation& invocation, Time now, rollup::Span otherwise) {
+    const auto end_at = [&](const Option& option, Time fallback) {
+        return invocation.has(option.name) ? parse_date(invocation.value(option.name), now) : fallback;
+    };
+    const rollup::Span range{end_at(from_option, otherwise.start), end_at(to_option, otherwise.end)};
+    if (range.end < range.start) throw std::runtime_error(range_text(range) + " runs backwards");
+    return range;
+}
+
 rollup::Span hours_asked(const Invocation& invocation, Time now) {
-    const Time from = parse_date(invocation.value(from_option.name), now);
-    const Time to = parse_date(invocation.value(to_option.name), now);
-    const std::string range =
-        fmt::format("the range from {} to {}", rollup::format_time(from), rollup::format_time(to));
-    if (to < from) throw std::runtime_error(range + " runs backwards");
+    const auto [from, to] = range_asked(invocation, now, {});
     const rollup::Span hours{rollup::floor(Period::hour, std::max<Time>(from, 0)),
                              rollup::floor(Period::hour, std::min(to, now))};
-    if (hours.empty()) throw std::runtime_error(range + " holds no hour that has ended; --to is not included");
+    if (hours.empty())
+        throw std::runtime_error(range_text({from, to}) + " holds no hour that has ended; --to is not included");
     return hours;
 }
 

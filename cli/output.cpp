@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cli/rows.hpp"
 #include "storage/log.hpp"
 #include "storage/os/descriptor.hpp"
 
@@ -14,11 +15,11 @@ namespace {
 constexpr int bar_width = 20;
 constexpr std::string_view clear_line = "\r\x1b[K";
 
-std::string cell_text(const Json& value) {
-    if (value.is_null()) return "-";
+Text cell_text(const Json& value) {
+    if (value.is_null()) return std::nullopt;
     if (value.is_boolean()) return value.get<bool>() ? "yes" : "no";
     if (value.is_number_float()) return fmt::format("{:.3f}", value.get<double>());
-    return value.is_string() ? log::printable(value.get<std::string>()) : value.dump();
+    return value.is_string() ? value.get<std::string>() : value.dump();
 }
 
 }  // namespace
@@ -27,18 +28,15 @@ void print_json(const Json& result) { fmt::print("{}\n", result.dump(2, ' ', tru
 
 void print_table(const Json& rows) {
     if (rows.empty()) return;
-    std::vector<std::string> lines(rows.size() + 1);
-    for (const auto& [key, first] : rows.front().items()) {
-        std::vector<std::string> cells{key};
-        for (char& letter : cells.front()) letter = letter == '_' ? ' ' : static_cast<char>(std::toupper(letter));
-        for (const Json& row : rows) cells.push_back(cell_text(row.at(key)));
-        const std::size_t width = std::ranges::max(cells, {}, &std::string::size).size();
-        for (std::size_t at = 0; at < lines.size(); ++at) {
-            lines[at] += first.is_number() ? fmt::format("{:>{}}  ", cells[at], width)
-                                           : fmt::format("{:<{}}  ", cells[at], width);
-        }
+    std::vector<Column> columns;
+    for (const auto& [key, first] : rows.front().items()) columns.push_back({key, first.is_number()});
+    RowPrinter table(Format::table, columns);
+    for (const Json& row : rows) {
+        Cells cells;
+        for (const Column& column : columns) cells.push_back(cell_text(row.at(column.name)));
+        table.add(cells);
     }
-    for (const std::string& line : lines) fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
+    table.finish();
 }
 
 void flush_output() {

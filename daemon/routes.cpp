@@ -6,6 +6,7 @@
 #include "daemon/handlers/history.hpp"
 #include "daemon/handlers/intake.hpp"
 #include "daemon/handlers/registration.hpp"
+#include "daemon/handlers/reports.hpp"
 #include "daemon/handlers/rollup.hpp"
 #include "daemon/handlers/status.hpp"
 #include "daemon/route.hpp"
@@ -102,6 +103,10 @@ std::span<const Route> routes() {
         route(Type::roll_usage,            Rank::operator_,     Lane::background, roll_usage),
         route(Type::archive_dump,          Rank::administrator, Lane::background, dump_archive),
         route(Type::archive_load,          Rank::administrator, Lane::change,     load_archive),
+
+        // tallyctl's reports
+        route(Type::get_usage_report,      Rank::user,          Lane::query,      get_usage_report, Type::got_usage_report),
+        route(Type::get_job_page,          Rank::user,          Lane::query,      get_job_page, Type::got_job_page),
     };
     // clang-format on
     return table;

@@ -6,11 +6,8 @@
 #include <future>
 
 #include "daemon/config/values.hpp"
-#include "daemon/limits.hpp"
 #include "daemon/monitoring/health.hpp"
-#include "daemon/net/link.hpp"
-#include "protocol/messages.hpp"
-#include "protocol/wire.hpp"
+#include "daemon/net/greeting.hpp"
 #include "storage/os/pause.hpp"
 
 namespace tally::daemon {
@@ -32,20 +29,9 @@ std::optional<Link> greet_primary(const Setup& setup, std::string& failure) {
     const Config& config = setup.config;
     try {
         Link link(config.dbd_addr, config.dbd_port, std::chrono::seconds(config.tcp_timeout_seconds), watchful);
-        const Handshake handshake{oldest_version, "backup_slurmdbd", ConnectionType::backup_dbd, config.dbd_port};
-        Envelope greeting{.version = oldest_version,
-                          .flags = header_flag::global_auth_key | header_flag::dbd_connection,
-                          .type = MessageType::persist_init,
-                          .body = encoded(handshake, oldest_version)};
-        setup.authenticator.sign(greeting);
-        link.send(frame(greeting));
-        if (!link.has_news(std::chrono::seconds(config.message_timeout_seconds)))
-            throw std::runtime_error("it does not answer");
-        const std::string reply = link.receive(limits::handshake_bytes);
-        if (const Code code = decode<ReturnCode>(split_packet(reply).body, oldest_version).code;
-            code != Code::success) {
-            throw Error(code);
-        }
+        Envelope hello = greeting("backup_slurmdbd", ConnectionType::backup_dbd, config.dbd_port);
+        setup.authenticator.sign(hello);
+        send_greeting(link, hello, std::chrono::seconds(config.message_timeout_seconds));
         return link;
     } catch (const std::runtime_error& error) {
         failure = error.what();

@@ -95,6 +95,14 @@ Envelope decode_envelope(std::string_view bytes) {
     return {Version{version}, header.flags, header.type, std::move(credential), std::string(wire.rest())};
 }
 
+Packet decode_answer(std::string_view bytes) {
+    Reader wire(bytes, newest_version);
+    require_known_version(wire.next<u16>());
+    const auto header = wire.next<Header>();
+    wire.require(header.body_length <= wire.rest().size(), "is cut short");
+    return {header.type, wire.rest().substr(wire.rest().size() - header.body_length)};
+}
+
 std::string frame(const Envelope& envelope) {
     std::string out(length_bytes, '\0');
     Writer wire(out, envelope.version);

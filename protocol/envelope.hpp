@@ -35,6 +35,9 @@ void require_known_version(u16 version);
 /// it refuses an unknown version or plugin, a missing credential, forwarding, and a wrong body length.
 Envelope decode_envelope(std::string_view bytes);
 
+/// The type and body of a controller's answer to an envelope, which need have no credential.
+Packet decode_answer(std::string_view bytes);
+
 /// A whole frame, ready to send.
 std::string frame(const Envelope& envelope);
 

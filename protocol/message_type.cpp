@@ -110,6 +110,12 @@ std::string name(MessageType type) {
         case MessageType::slurm_rc: return "RESPONSE_SLURM_RC";
         case MessageType::accounting_update: return "ACCOUNTING_UPDATE_MSG";
         case MessageType::accounting_register_ctld: return "ACCOUNTING_REGISTER_CTLD";
+        case MessageType::get_job_states: return "REQUEST_JOB_STATE";
+        case MessageType::got_job_states: return "RESPONSE_JOB_STATE";
+        case MessageType::get_usage_report: return "TALLY_GET_USAGE_REPORT";
+        case MessageType::got_usage_report: return "TALLY_GOT_USAGE_REPORT";
+        case MessageType::get_job_page: return "TALLY_GET_JOB_PAGE";
+        case MessageType::got_job_page: return "TALLY_GOT_JOB_PAGE";
     }
     return "MsgType=" + std::to_string(static_cast<u16>(type));
 }

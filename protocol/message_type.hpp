@@ -107,10 +107,18 @@ enum class MessageType : u16 {
     got_instances = 1504,
     got_qos_usage = 1506,
     got_config = 1508,
+    get_job_states = 2057,
+    got_job_states = 2058,
     persist_init = 6500,
     slurm_rc = 8001,
     accounting_update = 10001,
     accounting_register_ctld = 10003,
+
+    // Our own, well clear of Slurm's.
+    get_usage_report = 42001,
+    got_usage_report = 42002,
+    get_job_page = 42003,
+    got_job_page = 42004,
 };
 
 /// Slurm's name for a type, such as DBD_JOB_START; "MsgType=N" for one that we do not know.

@@ -32,4 +32,11 @@ struct Changes {
 
 Changes changes_between(const UsageRows& stored, const UsageRows& wanted);
 
+/// Whether the job is charged at all.
+bool is_counted(const usage::Job& job, UsageRules rules);
+
+/// The TRES-seconds of a part of its run. Energy is a total, not a rate. A suspended job gives up its CPUs and keeps
+/// the rest.
+u64 use(const usage::Job& job, protocol::TresCount tres, Span part);
+
 }  // namespace tally::rollup

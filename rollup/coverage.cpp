@@ -53,12 +53,17 @@ Time inherited_purge(Connection& db, const ClusterName& cluster, std::string_vie
     return purged.empty() ? 0 : purged.end - 1;
 }
 
-Horizon find_horizon(Connection& db, const ClusterName& cluster, const PurgePolicy& policy, Time now) {
+Time latest_purged_end(Connection& db, const ClusterName& cluster, std::string_view table, Retention retention,
+                       Time now) {
     const auto purges = usage::read_purges(db, cluster);
+    const auto known = purges.find(table);
+    return known != purges.end() ? known->second : inherited_purge(db, cluster, table, retention, now);
+}
+
+Horizon find_horizon(Connection& db, const ClusterName& cluster, const PurgePolicy& policy, Time now) {
     Horizon horizon;
     const auto consider = [&](std::string_view table, Retention retention, Subject subject) {
-        const auto known = purges.find(table);
-        const Time end = known != purges.end() ? known->second : inherited_purge(db, cluster, table, retention, now);
+        const Time end = latest_purged_end(db, cluster, table, retention, now);
         if (end > 0) horizon.raise(subject, next(Period::hour, end));
     };
     consider("job", policy.jobs, Subject::association);

@@ -23,6 +23,10 @@ struct Horizon {
 
 Horizon find_horizon(storage::Connection& db, const storage::ClusterName& cluster, const PurgePolicy& policy, Time now);
 
+/// The latest end among the purged rows of a table such as `job`, or 0.
+Time latest_purged_end(storage::Connection& db, const storage::ClusterName& cluster, std::string_view table,
+                       Retention retention, Time now);
+
 /// Slurm keeps no account of its purges. This is the latest end that it can have purged under `retention`, or 0.
 Time inherited_purge(storage::Connection& db, const storage::ClusterName& cluster, std::string_view table,
                      Retention retention, Time now);

@@ -36,8 +36,6 @@ u64 covered_seconds(std::vector<Span> spans) {
     return seconds;
 }
 
-bool is_counted(const Job& job, UsageRules rules) { return job.eligible != 0 || rules == UsageRules::exact; }
-
 /// Calls `visit(hour, part)` for each hour in which the job is charged.
 void split_run(const Job& job, const Periods& hours, const auto& visit) {
     if (job.start == 0) return;
@@ -248,16 +246,6 @@ private:
         }
     }
 
-    /// Energy is a total, not a rate. A suspended job gives up its CPUs and keeps the rest.
-    static u64 use(const Job& job, TresCount tres, Span part) {
-        if (tres.id == tres_id::energy) return tres.count;
-        u64 seconds = part.seconds();
-        if (tres.id == tres_id::cpu) {
-            for (const Span suspension : job.suspensions) shrink(seconds, (suspension & part).seconds());
-        }
-        return times(tres.count, seconds);
-    }
-
     /// The use of a job in a reservation that the cluster has not been charged already, as the reservation's capacity.
     u64 unreserved_use(const Job& job, TresCount tres, const ClusterHour& cluster, Span part) const {
         u64 amount = exact_ ? use(job, tres, part) : 0;
@@ -311,6 +299,17 @@ double part_taken(const Job& job, const Reservation& reservation) {
 }
 
 }  // namespace
+
+bool is_counted(const Job& job, UsageRules rules) { return job.eligible != 0 || rules == UsageRules::exact; }
+
+u64 use(const Job& job, TresCount tres, Span part) {
+    if (tres.id == tres_id::energy) return tres.count;
+    u64 seconds = part.seconds();
+    if (tres.id == tres_id::cpu) {
+        for (const Span suspension : job.suspensions) shrink(seconds, (suspension & part).seconds());
+    }
+    return times(tres.count, seconds);
+}
 
 Usage hourly_usage(const usage::Records& records, const Periods& hours, UsageRules rules) {
     Sweep sweep(hours, rules);

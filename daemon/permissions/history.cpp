@@ -11,14 +11,23 @@ void require_operator(Call& call, const std::string& comment) {
     if (!call.caller().is(Rank::operator_)) throw Error(Code::access_denied, comment);
 }
 
+std::optional<storage::jobs::Viewer> viewer_if(bool is_private, Call& call) {
+    if (!is_private || call.caller().is(Rank::operator_)) return std::nullopt;
+    const std::set<std::string> accounts = EntityRights(call).coordinated_accounts();
+    return storage::jobs::Viewer{call.caller().user, {accounts.begin(), accounts.end()}};
+}
+
 }  // namespace
 
 std::optional<storage::jobs::Viewer> job_viewer(Call& call, u32 query_flags) {
     const bool is_private =
         call.config().hides(Private::jobs) || (query_flags & (job_query_flag::script | job_query_flag::env));
-    if (!is_private || call.caller().is(Rank::operator_)) return std::nullopt;
-    const std::set<std::string> accounts = EntityRights(call).coordinated_accounts();
-    return storage::jobs::Viewer{call.caller().user, {accounts.begin(), accounts.end()}};
+    return viewer_if(is_private, call);
+}
+
+std::optional<storage::jobs::Viewer> usage_viewer(Call& call) {
+    const Config& config = call.config();
+    return viewer_if(config.hides(Private::usage) || config.hides(Private::users) || config.hides(Private::jobs), call);
 }
 
 void check_job_query(Call& call, const JobQuery& query, Time now) {

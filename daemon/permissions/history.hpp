@@ -9,6 +9,9 @@ namespace tally::daemon {
 /// Whose jobs the caller may see; none stands for everybody's. Scripts and environments are always private.
 std::optional<storage::jobs::Viewer> job_viewer(Call& call, u32 query_flags = 0);
 
+/// Whose usage the caller may sum. It comes from jobs, so it is private if they are, as well as where sreport's is.
+std::optional<storage::jobs::Viewer> usage_viewer(Call& call);
+
 /// Each throws if the caller may not.
 void check_job_query(Call& call, const protocol::JobQuery& query, Time now);
 void check_job_changes(Call& call, const protocol::Job& changes);

@@ -1,5 +1,6 @@
 #include "storage/db/pool.hpp"
 
+#include <ctime>
 #include <thread>
 
 namespace tally::storage {
@@ -13,7 +14,7 @@ constexpr unsigned error_shutting_down = 1053;
 Pool::Lease Pool::lend(std::shared_ptr<Connection> connection) {
     if (closed_) throw DbError(error_shutting_down, "tallydbd is stopping");
     Connection* const address = connection.get();
-    lent_.emplace(address, std::move(connection));
+    lent_.emplace(address, Loan{std::move(connection), std::time(nullptr)});
     return Lease(address, Return{this});
 }
 
@@ -34,8 +35,15 @@ void Pool::take_back(Connection* connection) {
     const bool reusable = connection->usable() && !connection->in_transaction();
     std::shared_ptr<Connection> owned;  // Closed after the lock is released.
     const std::scoped_lock lock(mutex_);
-    owned = std::move(lent_.extract(connection).mapped());
+    owned = std::move(lent_.extract(connection).mapped().connection);
     if (reusable && idle_.size() < idle_connections_max) idle_.push_back(std::move(owned));
+}
+
+Time Pool::lent_since() {
+    const std::scoped_lock lock(mutex_);
+    Time since = std::time(nullptr);
+    for (const auto& lent : lent_) since = std::min(since, lent.second.since);
+    return since;
 }
 
 void Pool::drop_idle() {
@@ -48,7 +56,8 @@ void Pool::close() {
     std::vector<std::jthread> cancelling;
     const std::scoped_lock lock(mutex_);
     closed_ = true;
-    for (const auto& lent : lent_) cancelling.emplace_back([connection = lent.second] { connection->cancel(); });
+    for (const auto& lent : lent_)
+        cancelling.emplace_back([connection = lent.second.connection] { connection->cancel(); });
 }
 
 }  // namespace tally::storage

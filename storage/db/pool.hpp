@@ -27,6 +27,9 @@ public:
     /// Cancels all work in progress and refuses any more. For shutdown.
     void close();
 
+    /// When the oldest lease that is still out began, or else now. All work begun before is committed or undone.
+    Time lent_since();
+
     const Login& login() const { return login_; }
 
 private:
@@ -37,7 +40,11 @@ private:
     std::mutex mutex_;
     bool closed_ = false;
     std::vector<std::shared_ptr<Connection>> idle_;
-    std::unordered_map<Connection*, std::shared_ptr<Connection>> lent_;
+    struct Loan {
+        std::shared_ptr<Connection> connection;
+        Time since;
+    };
+    std::unordered_map<Connection*, Loan> lent_;
 };
 
 }  // namespace tally::storage

@@ -41,14 +41,15 @@ void store_suspend(Context& context, const JobSuspend& record) {
         if (suspending) return;
         // Only a start record can have said that the job was suspended.
         context.db.execute(
-            Sql("update ? set state = ? where job_db_inx = ? and state = ? and not exists"
+            Sql("update ? set state = ?, mod_time = ? where job_db_inx = ? and state = ? and not exists"
                 " (select 1 from ? where job_db_inx = ? and time_end = 0)",
-                jobs, state, record.db_index, job_state::suspended, context.cluster.table("suspend"), record.db_index));
+                jobs, state, context.change.now, record.db_index, job_state::suspended,
+                context.cluster.table("suspend"), record.db_index));
         return;
     }
     const Sql toggle = toggle_pause(record.suspend_time);
-    context.db.execute(Sql("update ? set ?, state = if(time_end, state, ?) where job_db_inx = ?", jobs, toggle, state,
-                           record.db_index));
+    context.db.execute(Sql("update ? set ?, state = if(time_end, state, ?), mod_time = ? where job_db_inx = ?", jobs,
+                           toggle, state, context.change.now, record.db_index));
     context.db.execute(Sql("update ? set ?, state = ? where job_db_inx = ? and time_end = 0",
                            context.cluster.table("step"), toggle, record.state, record.db_index));
     context.usage_changed(record.suspend_time);
@@ -60,6 +61,8 @@ void end_unfinished_jobs(Context& context, Time time, const std::set<u64>& newer
     std::erase_if(unfinished, [&](u64 index) { return newer.contains(index); });
     for_each_page(unfinished, [&](std::span<const u64> page) {
         const Sql open("time_end = 0 and job_db_inx in (?)", in_list(page));
+        context.db.execute(
+            Sql("update ? set mod_time = ? where ?", context.cluster.table("job"), context.change.now, open));
         for (const Identifier& table : {context.cluster.table("job"), context.cluster.table("step")}) {
             context.db.execute(
                 Sql("update ? set ? where state = ? and ?", table, toggle_pause(time), job_state::suspended, open));

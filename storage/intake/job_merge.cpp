@@ -173,6 +173,7 @@ void JobMerge::apply(const StepComplete& step) {
     if (step.job_tres_alloc || counts) raise_derived_exit_code(step.exit_code);
     if (step.job_tres_alloc && *step.job_tres_alloc != current(row_.tres_alloc, &JobFacts::tres_alloc)) {
         row_.tres_alloc = *step.job_tres_alloc;
+        row_.modified = now_;
     }
 }
 

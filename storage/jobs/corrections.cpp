@@ -92,10 +92,10 @@ void end_runaway_jobs(Change& change, const std::vector<Job>& jobs) {
     change.before_commit.emplace_back(
         [ids, state, cluster = ClusterName(first.cluster.value_or("")), since = first.submit](Change& ending) {
             for_each_page(ids, [&](std::span<const u32> page) {
-                ending.db.execute(
-                    Sql("update ? set time_end = greatest(time_start, time_eligible, time_submit), state = ?"
-                        " where time_end = 0 and id_job in (?)",
-                        cluster.table("job"), state, in_list(page)));
+                ending.db.execute(Sql(
+                    "update ? set time_end = greatest(time_start, time_eligible, time_submit), state = ?, mod_time = ?"
+                    " where time_end = 0 and id_job in (?)",
+                    cluster.table("job"), state, ending.now, in_list(page)));
             });
             rewind_rollup(ending.db, cluster, before_month_of(since));
         });

@@ -71,11 +71,7 @@ void require_window(Filter& filter, const ClusterName& cluster, const JobQuery& 
 
 Filter matching(const ClusterName& cluster, const JobQuery& query, const std::optional<Viewer>& viewer) {
     Filter filter;
-    if (viewer) {
-        filter.require("id_assoc in (select a.id_assoc from ? a where ? or ?)", cluster.table("assoc"),
-                       viewer->user ? text_in("a.user", {*viewer->user}) : Sql("false"),
-                       text_in("a.acct", viewer->accounts));
-    }
+    if (viewer) filter.require("?", visible_to(cluster, *viewer));
     if (!(query.flags & flag::duplicates)) filter.require("state != ?", job_state::revoked);
     if (query.flags & flag::runaway) return filter.require("time_end = 0");
 
@@ -190,6 +186,11 @@ void drop_earlier_runs(std::vector<Candidate>& jobs, bool by_id) {
 }
 
 }  // namespace
+
+Sql visible_to(const ClusterName& cluster, const Viewer& viewer) {
+    return Sql("id_assoc in (select a.id_assoc from ? a where ? or ?)", cluster.table("assoc"),
+               viewer.user ? text_in("a.user", {*viewer.user}) : Sql("false"), text_in("a.acct", viewer.accounts));
+}
 
 void apply_default_window(JobQuery& query, Time now) {
     if (query.flags & (flag::runaway | flag::no_default_usage)) return;

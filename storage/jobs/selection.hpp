@@ -6,6 +6,9 @@
 /// Which rows of the job table a query means.
 namespace tally::storage::jobs {
 
+/// The condition for the rows that the viewer may see.
+Sql visible_to(const ClusterName& cluster, const Viewer& viewer);
+
 /// Fills in the start and end that the query leaves out, as the manual of sacct describes.
 void apply_default_window(protocol::JobQuery& query, Time now);
 

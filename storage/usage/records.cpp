@@ -48,13 +48,7 @@ Job job_at(const Rows& rows) {
 }
 
 std::vector<Job> read_jobs(Connection& db, const ClusterName& cluster, Span span) {
-    std::unordered_map<u64, std::vector<Span>> suspensions;
-    for (Rows rows = db.stream(Sql("select job_db_inx, time_start, time_end from ? where time_start > 0"
-                                   " and time_start < ? and (time_end > ? or time_end = 0)",
-                                   cluster.table("suspend"), span.end, span.start));
-         rows.next();) {
-        suspensions[rows.get<u64>(0)].push_back({time_at(rows, 1), end_at(rows, 2)});
-    }
+    auto suspensions = read_suspensions(db, cluster, span);
 
     // This index, on the end and then the eligible time, leaves older history unread and rejects later jobs by itself.
     std::vector<Job> jobs;
@@ -186,6 +180,17 @@ std::map<u32, std::string> names_by_id(Rows rows) {
 
 Records read_records(Connection& db, const ClusterName& cluster, Span span) {
     return {read_jobs(db, cluster, span), read_events(db, cluster, span), read_reservations(db, cluster, span)};
+}
+
+std::unordered_map<u64, std::vector<Span>> read_suspensions(Connection& db, const ClusterName& cluster, Span span) {
+    std::unordered_map<u64, std::vector<Span>> suspensions;
+    for (Rows rows = db.stream(Sql("select job_db_inx, time_start, time_end from ? where time_start > 0"
+                                   " and time_start < ? and (time_end > ? or time_end = 0)",
+                                   cluster.table("suspend"), span.end, span.start));
+         rows.next();) {
+        suspensions[rows.get<u64>(0)].push_back({time_at(rows, 1), end_at(rows, 2)});
+    }
+    return suspensions;
 }
 
 std::vector<Event> read_events(Connection& db, const ClusterName& cluster, Span span) {

@@ -3,6 +3,7 @@
 #include "daemon/dispatcher.hpp"
 #include "protocol/audit.hpp"
 #include "protocol/events.hpp"
+#include "protocol/reports.hpp"
 #include "storage/admin/accounts.hpp"
 #include "storage/admin/clusters.hpp"
 #include "storage/admin/coordinators.hpp"
@@ -153,6 +154,8 @@ std::vector<Row> job_rows() {
         row(operator_, Type::add_tres, ListOf<Tres>{}),
         row(stranger, Type::get_tres, TresQuery{}),
         row(stranger, Type::get_jobs_cond, JobQuery{}),
+        row(stranger, Type::get_usage_report, UsageReportQuery{.bounds = {0, 3600}}),
+        row(stranger, Type::get_job_page, JobPageQuery{}),
         row(operator_, Type::modify_job, ModifyJob{{.jobs = std::vector<JobSelector>{{.id = {.job_id = 1}}}}, {.admin_comment = "x"}}),
         row(operator_, Type::fix_runaway_job, ListOf<Job>{}),
         row(stranger, Type::get_events, EventQuery{}),

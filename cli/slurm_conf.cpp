@@ -1,0 +1,101 @@
+#include "cli/slurm_conf.hpp"
+
+#include <fmt/core.h>
+
+#include <iomanip>
+#include <sstream>
+#include <utility>
+
+#include "daemon/config/values.hpp"
+#include "storage/admin/names.hpp"
+#include "storage/os/descriptor.hpp"
+
+namespace tally::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using storage::admin::folded;
+
+constexpr int slurm_conf_depth_max = 16;
+
+/// Unlike slurmdbd.conf, this file has many keys on a line, and is none of ours to refuse.
+class SlurmConf {
+public:
+    explicit SlurmConf(const fs::path& path) : folder_(path.parent_path()) { read(path, 0); }
+
+    Text operator[](const std::string& key) const {
+        const auto found = values_.find(folded(key));
+        return found == values_.end() ? Text() : found->second;
+    }
+
+    u16 number(const std::string& key, u16 otherwise) const {
+        try {
+            const Text value = (*this)[key];
+            return value ? static_cast<u16>(daemon::config::parse_number(*value, 0xffff)) : otherwise;
+        } catch (const daemon::config::BadValue& error) {
+            throw std::runtime_error(fmt::format("{} in slurm.conf: {}", key, error.what()));
+        }
+    }
+
+private:
+    void read(const fs::path& path, int depth) {
+        if (depth > slurm_conf_depth_max) throw std::runtime_error(path.string() + " includes itself");
+        std::istringstream file(os::read_file(path));
+        std::string line;
+        for (std::string part; std::getline(file, part);) {
+            line += part.substr(0, part.find('#'));
+            line.erase(line.find_last_not_of(" \t\r") + 1);
+            if (line.ends_with('\\')) {
+                line.pop_back();
+            } else {
+                take(std::exchange(line, {}), depth);
+            }
+        }
+    }
+
+    void take(const std::string& line, int depth) {
+        std::istringstream words(line);
+        std::string key, value;
+        if (words >> key >> std::ws && folded(key) == "include" && std::getline(words, value)) {
+            const Text cluster = (*this)["ClusterName"];
+            if (const auto at = value.find("%c"); at != value.npos && cluster) value.replace(at, 2, *cluster);
+            return read(folder_ / value, depth + 1);
+        }
+        words = std::istringstream(line);
+        while (std::getline(words >> std::ws, key, '=') && words >> std::quoted(value, '"', '\0'))
+            values_[folded(key.substr(0, key.find_last_not_of(" \t") + 1))] = value;
+    }
+
+    fs::path folder_;
+    std::map<std::string, std::string> values_;
+};
+
+}  // namespace
+
+std::optional<fs::path> find_slurm_conf() {
+    if (const char* named = std::getenv("SLURM_CONF"); named && *named) return named;
+    std::error_code unreadable;
+    for (const char* path : {"/etc/slurm/slurm.conf", "/run/slurm/conf/slurm.conf"}) {
+        if (fs::exists(path, unreadable)) return path;
+    }
+    return std::nullopt;
+}
+
+daemon::Config read_slurm_conf(const fs::path& path) {
+    const SlurmConf conf(path);
+    daemon::Config config;
+    config.dbd_addr = conf["AccountingStorageHost"].value_or("localhost");
+    config.dbd_backup_host = conf["AccountingStorageBackupHost"].value_or("");
+    config.dbd_port = conf.number("AccountingStoragePort", config.dbd_port);
+    config.tcp_timeout_seconds = conf.number("TCPTimeout", config.tcp_timeout_seconds);
+    config.message_timeout_seconds = conf.number("MessageTimeout", config.message_timeout_seconds);
+    config.auth_type = conf["AuthType"].value_or(config.auth_type);
+    config.auth_info = conf["AuthInfo"].value_or("");
+    // A site whose clusters have MUNGE keys of their own runs a second munged for accounting.
+    const std::string pass = conf["AccountingStoragePass"].value_or("");
+    const std::string& info = pass.empty() ? config.auth_info : pass;
+    config.munge_socket = daemon::list_option(info, "socket").value_or(info.starts_with('/') ? info : "");
+    return config;
+}
+
+}  // namespace tally::cli

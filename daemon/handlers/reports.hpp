@@ -1,0 +1,12 @@
+#pragma once
+
+#include "daemon/call.hpp"
+#include "protocol/reports.hpp"
+
+/// What `tallyctl usage` and `tallyctl jobs` ask for.
+namespace tally::daemon {
+
+protocol::UsageReport get_usage_report(Call& call, const protocol::UsageReportQuery& query);
+protocol::JobPage get_job_page(Call& call, const protocol::JobPageQuery& query);
+
+}  // namespace tally::daemon
