@@ -1,6 +1,7 @@
-tally_library(cli PUBLIC tally_daemon nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
-# Nothing here is hot, and these two libraries are slow to optimise.
+tally_library(cli PUBLIC tally_daemon nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11 PkgConfig::zlib)
+# CLI11 and the JSON library are slow to optimise, and only the printing of an export is hot.
 target_compile_options(tally_cli PRIVATE -O0)
+set_source_files_properties(job_fields.cpp rows.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 
 add_executable(tallyctl main.cpp)
 target_link_libraries(tallyctl tally_cli)

@@ -5,6 +5,12 @@ namespace tally::cli {
 
 Command usage_report();
 Command jobs_report();
+Command doctor();
+Command orphans_list();
+Command orphans_repair();
+Command backup();
+Command backup_verify();
+Command restore();
 Command rollup_status();
 Command rollup_backfill();
 Command rollup_verify();
@@ -21,6 +27,9 @@ std::vector<Command> commands() {
     // clang-format off
     return {
         usage_report(), jobs_report(),
+        doctor(),
+        orphans_list(), orphans_repair(),
+        backup(), backup_verify(), restore(),
         rollup_status(), rollup_backfill(), rollup_verify(),
         purge(),
         records_list(), records_replay(),
@@ -33,6 +42,7 @@ std::vector<Command> commands() {
 
 std::string group_summary(const std::string& group) {
     const std::map<std::string, std::string> summaries{
+        {"orphans", "Deal with jobs whose end never arrived"},
         {"rollup", "Check and repair the usage tables"},
         {"records", "Deal with records that were set aside"},
         {"database", "Look after the database as a whole"},

@@ -1,7 +1,6 @@
 #include "cli/daemon_client.hpp"
 
 #include "cli/slurm_conf.hpp"
-#include "daemon/auth/authenticator.hpp"
 #include "daemon/limits.hpp"
 #include "daemon/net/greeting.hpp"
 #include "protocol/messages.hpp"
@@ -11,41 +10,29 @@ namespace {
 
 using protocol::MessageType;
 
-daemon::Config client_config(const Invocation& invocation) {
+ClientSettings client_settings(const Invocation& invocation) {
     const auto path = find_slurm_conf();
     if (!path && !invocation.has("--host"))
         throw std::runtime_error(
             "there is no /etc/slurm/slurm.conf to name the daemon; set SLURM_CONF, or give --host");
-    daemon::Config config = path ? read_slurm_conf(*path) : daemon::Config();
-    if (invocation.has("--host")) {
-        config.dbd_addr = invocation.value("--host");
-        config.dbd_backup_host.clear();
-    }
-    config.dbd_port = static_cast<u16>(invocation.number("--port", 1, 0xffff, config.dbd_port));
-    return config;
-}
-
-void sign(protocol::Envelope& message, const daemon::Config& config) {
-    if (const char* token = std::getenv("SLURM_JWT"); token && *token) {
-        message.credential = {protocol::AuthPlugin::jwt, token};
-    } else {
-        daemon::Authenticator(config).sign(message);
-    }
+    ClientSettings settings = path ? read_slurm_conf(*path) : ClientSettings();
+    if (invocation.has("--host")) settings.hosts = {invocation.value("--host")};
+    settings.port = static_cast<u16>(invocation.number("--port", 1, 0xffff, settings.port));
+    return settings;
 }
 
 }  // namespace
 
 DaemonClient::DaemonClient(const Invocation& invocation) {
-    const daemon::Config config = client_config(invocation);
+    const ClientSettings settings = client_settings(invocation);
     std::string failures;
-    for (const std::string& host : {config.dbd_addr, config.dbd_backup_host}) {
-        if (host.empty()) continue;
-        address_ = fmt::format("{} port {}", host, config.dbd_port);
-        protocol::Envelope hello = daemon::greeting("", protocol::ConnectionType::dbd);
-        sign(hello, config);
+    for (const std::string& host : settings.hosts) {
+        address_ = fmt::format("{} port {}", host, settings.port);
+        protocol::Envelope hello = daemon::greeting(settings.auth.cluster, protocol::ConnectionType::dbd);
+        daemon::sign_as_client(hello, settings.auth);
         try {
-            link_.emplace(host, config.dbd_port, std::chrono::seconds(config.tcp_timeout_seconds));
-            daemon::send_greeting(*link_, hello, std::chrono::seconds(config.message_timeout_seconds));
+            link_.emplace(host, settings.port, settings.connect_timeout);
+            daemon::send_greeting(*link_, hello, settings.message_timeout);
             return;
         } catch (const std::runtime_error& error) {
             failures += link_ ? fmt::format("; {}: {}", address_, error.what()) : fmt::format("; {}", error.what());

@@ -45,6 +45,15 @@ void flush_output() {
 
 void complain(std::string_view text) { fmt::print(stderr, "tallyctl: {}\n", log::printable(text)); }
 
+std::string counted(std::size_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string format_bytes(std::size_t bytes) {
+    const int power = bytes >> 30 ? 3 : bytes >> 20 ? 2 : 1;
+    return fmt::format("{:.1f} {}iB", static_cast<double>(bytes) / (1 << (10 * power)), " KMG"[power]);
+}
+
 std::string format_duration(std::chrono::seconds length) {
     const auto seconds = length.count();
     if (seconds >= 86'400) return fmt::format("{}d {}h", seconds / 86'400, seconds / 3'600 % 24);

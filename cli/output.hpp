@@ -20,6 +20,12 @@ void flush_output();
 /// To standard error.
 void complain(std::string_view text);
 
+/// Such as `1 job` or `2 jobs`.
+std::string counted(std::size_t count, std::string_view noun);
+
+/// Such as `3.2 GiB`.
+std::string format_bytes(std::size_t bytes);
+
 /// Such as `2d 3h` or `4m 05s`.
 std::string format_duration(std::chrono::seconds length);
 

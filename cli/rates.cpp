@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <regex>
+#include <span>
 
 #include "storage/admin/names.hpp"
 
@@ -128,11 +129,23 @@ Written take_apart(const RateLine& line, const RateColumns& columns) {
         cells[columns.rate].empty())
         throw BadLine("expected a TRES and its rate, such as gres/gpu:v100,0.90");
     const std::string& text = cells[columns.rate];
+    const std::string after = columns.rate + 1 < cells.size() ? cells[columns.rate + 1] : "";
+    if (separator == ',' && !after.empty() && (text + after).find_first_not_of("0123456789") == text.npos)
+        throw BadLine(fmt::format("\"{},{}\" could be one rate or two columns; write it with a point", text, after));
     std::smatch parts;
     if (!std::regex_match(text, parts, number))
         throw BadLine(fmt::format("\"{}\" is not a rate; write a number that is not negative, such as 0.90", text));
     return {{cells[columns.tres], 0, line.number},      text,     parts.str(1) + parts.str(4), parts[2],
             parts[3].matched ? std::stoi(parts[3]) : 0, separator};
+}
+
+bool holds_rate(const RateLine& line, const RateColumns& columns) {
+    try {
+        take_apart(line, columns);
+        return true;
+    } catch (const BadLine&) {
+        return false;
+    }
 }
 
 u64 nanos_of(const Written& written, std::optional<char> file_mark) {
@@ -172,7 +185,11 @@ std::vector<Rate> parse_rates(std::string_view text, const std::string& file) {
             const auto heading = heading_in(line->text);
             if (!heading) continue;
             columns = *heading;
-            lines.erase(lines.begin(), line + 1);  // With any title above it.
+            for (const RateLine& title : std::span(lines.begin(), line)) {
+                number = title.number;
+                if (holds_rate(title, columns)) throw BadLine("this rate stands above the heading");
+            }
+            lines.erase(lines.begin(), line + 1);
             break;
         }
         std::vector<Written> all;

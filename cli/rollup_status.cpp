@@ -2,33 +2,19 @@
 
 #include "cli/command.hpp"
 #include "cli/output.hpp"
-#include "rollup/plan.hpp"
+#include "cli/rollup_levels.hpp"
 
 namespace tally::cli {
 namespace {
 
 using namespace rollup;
 
-/// Usage that has been purged is not missing.
-Time first_expected(storage::Connection& db, const storage::ClusterName& cluster, Period period, Retention kept,
-                    Time now) {
-    const Time registered = usage::first_registration(db, cluster).value_or(now);
-    if (!kept.purges()) return registered;
-    const Span stored = usage::Table(cluster, Subject::cluster, period).extent(db);
-    return std::max(registered, std::min(purge_cutoff(kept, now), stored.empty() ? now : stored.start));
-}
-
 void add_cluster(storage::Connection& db, const storage::ClusterName& cluster, const Settings& settings, Json& result) {
-    const Time now = current_time();
-    const auto marks = usage::read_marks(db, cluster);
-    for (const Period period : usage::periods) {
-        const Time first = first_expected(db, cluster, period, settings.purge.usage, now);
-        const Time done = floor(period, std::min(marks ? (*marks)[period] : first, now));
-        const auto gaps = settings.disabled ? std::vector<Span>() : find_gaps(db, cluster, period, {first, done});
+    for (const auto& [period, done_until, lag_seconds, gaps] : rollup_levels(db, cluster, settings)) {
         result["levels"].push_back({{"cluster", cluster.str()},
                                     {"level", usage::name_of(period)},
-                                    {"done_until", marks ? Json(format_time((*marks)[period])) : Json()},
-                                    {"lag_seconds", floor(period, now) - done},
+                                    {"done_until", done_until ? Json(format_time(*done_until)) : Json()},
+                                    {"lag_seconds", lag_seconds},
                                     {"gaps", gaps.size()}});
         for (const Span gap : gaps) {
             result["gaps"].push_back({{"cluster", cluster.str()},

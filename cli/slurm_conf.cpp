@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <iomanip>
+#include <map>
 #include <sstream>
 #include <utility>
 
@@ -28,10 +29,10 @@ public:
         return found == values_.end() ? Text() : found->second;
     }
 
-    u16 number(const std::string& key, u16 otherwise) const {
+    std::optional<u16> number(const std::string& key) const {
         try {
             const Text value = (*this)[key];
-            return value ? static_cast<u16>(daemon::config::parse_number(*value, 0xffff)) : otherwise;
+            return value ? std::optional(static_cast<u16>(daemon::config::parse_number(*value, 0xffff))) : std::nullopt;
         } catch (const daemon::config::BadValue& error) {
             throw std::runtime_error(fmt::format("{} in slurm.conf: {}", key, error.what()));
         }
@@ -81,21 +82,19 @@ std::optional<fs::path> find_slurm_conf() {
     return std::nullopt;
 }
 
-daemon::Config read_slurm_conf(const fs::path& path) {
+ClientSettings read_slurm_conf(const fs::path& path) {
     const SlurmConf conf(path);
-    daemon::Config config;
-    config.dbd_addr = conf["AccountingStorageHost"].value_or("localhost");
-    config.dbd_backup_host = conf["AccountingStorageBackupHost"].value_or("");
-    config.dbd_port = conf.number("AccountingStoragePort", config.dbd_port);
-    config.tcp_timeout_seconds = conf.number("TCPTimeout", config.tcp_timeout_seconds);
-    config.message_timeout_seconds = conf.number("MessageTimeout", config.message_timeout_seconds);
-    config.auth_type = conf["AuthType"].value_or(config.auth_type);
-    config.auth_info = conf["AuthInfo"].value_or("");
-    // A site whose clusters have MUNGE keys of their own runs a second munged for accounting.
-    const std::string pass = conf["AccountingStoragePass"].value_or("");
-    const std::string& info = pass.empty() ? config.auth_info : pass;
-    config.munge_socket = daemon::list_option(info, "socket").value_or(info.starts_with('/') ? info : "");
-    return config;
+    ClientSettings settings;
+    if (const Text host = conf["AccountingStorageHost"]) settings.hosts = {*host};
+    if (const Text host = conf["AccountingStorageBackupHost"]) settings.hosts.push_back(*host);
+    settings.port = conf.number("AccountingStoragePort").value_or(settings.port);
+    if (const auto seconds = conf.number("TCPTimeout")) settings.connect_timeout = std::chrono::seconds(*seconds);
+    if (const auto seconds = conf.number("MessageTimeout")) settings.message_timeout = std::chrono::seconds(*seconds);
+    settings.auth = {conf["AuthType"].value_or(""), conf["AuthInfo"].value_or(""), conf["ClusterName"].value_or(""),
+                     path.parent_path()};
+    // A site whose clusters have MUNGE keys of their own names the munged for accounting here.
+    if (const Text pass = conf["AccountingStoragePass"]) settings.auth.auth_info = *pass;
+    return settings;
 }
 
 }  // namespace tally::cli

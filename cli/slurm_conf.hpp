@@ -1,17 +1,25 @@
 #pragma once
 
-#include <filesystem>
+#include <chrono>
 
-#include "daemon/config/config.hpp"
+#include "daemon/auth/client_credential.hpp"
 
 namespace tally::cli {
+
+/// What a client of the daemon needs of slurm.conf.
+struct ClientSettings {
+    std::vector<std::string> hosts{"localhost"};  ///< The primary, then any standby.
+    u16 port = 6819;
+    std::chrono::seconds connect_timeout{2};
+    std::chrono::seconds message_timeout{10};
+    daemon::ClientAuth auth{.folder = "/etc/slurm"};
+};
 
 /// Where Slurm's clients find slurm.conf: `$SLURM_CONF`, /etc/slurm, or the copy that slurmd keeps on a configless
 /// cluster. None if there is no such file.
 std::optional<std::filesystem::path> find_slurm_conf();
 
-/// What a client needs of slurm.conf, under the names that slurmdbd.conf has for it: the daemon's addresses and port,
-/// the time limits and the kind of authentication. All other keys are passed over unchecked.
-daemon::Config read_slurm_conf(const std::filesystem::path& path);
+/// All other keys are passed over unchecked.
+ClientSettings read_slurm_conf(const std::filesystem::path& path);
 
 }  // namespace tally::cli

@@ -106,12 +106,26 @@ std::map<u32, u64> rates_by_id(const UsageReport& report, const std::vector<Rate
     return by_id;
 }
 
+/// Such as `gres/gpu:v100` for `gres/gpu`.
+std::vector<TresName> priced_types_of(const TresName& tres, const UsageReport& report,
+                                      const std::map<u32, u64>& rates) {
+    std::vector<TresName> types;
+    for (const TresName& other : report.tres) {
+        if (other.name.starts_with(tres.name + ':') && rates.contains(other.id)) types.push_back(other);
+    }
+    return types;
+}
+
 std::vector<TresName> tres_shown(const Invocation& invocation, const UsageReport& report,
                                  const std::map<u32, u64>& rates) {
     std::vector<TresName> shown;
+    const auto show = [&](const TresName& tres) {
+        if (std::ranges::count(shown, tres.id, &TresName::id) == 0) shown.push_back(tres);
+    };
     for (const std::string& name : invocation.list("--tres")) {
         const TresName& tres = tres_named(report, name, "--tres");
-        if (std::ranges::count(shown, tres.id, &TresName::id) == 0) shown.push_back(tres);
+        show(tres);
+        for (const TresName& type : priced_types_of(tres, report, rates)) show(type);  // They bear part of its cost.
     }
     if (!shown.empty()) return shown;
     for (const TresName& tres : report.tres) {
@@ -148,15 +162,12 @@ struct Section {
 /// The hours of `gres/gpu` include those of its types, so its rate applies only to what has no rate by type.
 Section section_for(const TresName& tres, const UsageReport& report, const std::map<u32, u64>& rates) {
     Section section{tres.name, rates.contains(tres.id) ? std::optional(rates.at(tres.id)) : std::nullopt};
-    std::vector<u32> priced_types;
-    for (const TresName& other : report.tres) {
-        if (other.name.starts_with(tres.name + ':') && rates.contains(other.id)) priced_types.push_back(other.id);
-    }
+    const std::vector<TresName> priced_types = priced_types_of(tres, report, rates);
     for (const UsageGroup& group : report.groups) {
         Amount amount{seconds_of(group, tres.id)};
         if (amount.seconds == 0) continue;
         amount.priced_seconds = section.rate ? amount.seconds : 0;
-        for (const u32 type : priced_types) rollup::shrink(amount.priced_seconds, seconds_of(group, type));
+        for (const TresName& type : priced_types) rollup::shrink(amount.priced_seconds, seconds_of(group, type.id));
         amount.cost = cost_of(amount.priced_seconds, section.rate.value_or(0));
         section.rows.emplace_back(&group, amount);
         rollup::grow(section.total.seconds, amount.seconds);

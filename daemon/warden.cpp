@@ -8,6 +8,7 @@
 #include "daemon/monitoring/health.hpp"
 #include "daemon/standby.hpp"
 #include "storage/admin/names.hpp"
+#include "storage/dump/restore.hpp"
 #include "storage/os/pause.hpp"
 #include "storage/schema.hpp"
 #include "storage/server_checks.hpp"
@@ -40,6 +41,8 @@ void Warden::prepare() {
     if (may_create_) storage::create_database(login);
     const storage::Pool::Lease db = services_.pool.acquire();
     db->limit_lock_waits(limits::lock_wait);
+    if (storage::dump::is_unfinished(*db))
+        throw HistoryLost("a restore of the database is running, or was broken off and must be run again");
     if (!may_create_ && !storage::stored_schema_version(*db)) {
         throw HistoryLost("the database has no tables, and a standby creates none; check its Storage settings");
     }

@@ -1,5 +1,10 @@
 #include "storage/presence.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <thread>
+
 #include "storage/db/columns.hpp"
 
 namespace tally::storage {
@@ -31,6 +36,30 @@ void withdraw(Connection& db, u64 instance) {
 
 std::vector<DaemonRow> list_daemons(Connection& db) {
     return select<DaemonRow>(db, daemon_columns, Sql("from tallydbd_daemons order by started, instance"));
+}
+
+std::vector<std::string> active_daemons(Connection& db) {
+    constexpr Time silence_seconds = 7;  // More than two beats.
+    std::vector<DaemonRow> unproven;
+    try {
+        unproven = list_daemons(db);
+    } catch (const DbError& error) {
+        if (error.fault() != Fault::missing) throw;
+    }
+    std::erase_if(unproven, [](const DaemonRow& daemon) { return daemon.age > silence_seconds; });
+    std::vector<std::string> active;
+    while (!unproven.empty()) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(200));
+        const std::vector<DaemonRow> latest = list_daemons(db);
+        std::erase_if(unproven, [&](const DaemonRow& before) {
+            const auto now = std::ranges::find(latest, before.instance, &DaemonRow::instance);
+            if (now == latest.end() || now->age > silence_seconds || now->age < 0) return true;
+            if (now->beat != before.beat)
+                active.push_back(fmt::format("{} (port {}, pid {})", now->host, now->port, now->pid));
+            return now->beat != before.beat;
+        });
+    }
+    return active;
 }
 
 }  // namespace tally::storage

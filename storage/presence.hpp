@@ -22,4 +22,8 @@ void withdraw(Connection& db, u64 instance);
 
 std::vector<DaemonRow> list_daemons(Connection& db);
 
+/// Such as "dbd1 (port 6819, pid 512)", for those whose beat rises while we watch. A crash leaves a row behind, so this
+/// blocks for a few seconds unless there is no recent one.
+std::vector<std::string> active_daemons(Connection& db);
+
 }  // namespace tally::storage

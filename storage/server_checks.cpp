@@ -26,6 +26,12 @@ u64 setting(Connection& db, Literal variable) { return db.value<u64>(Sql("select
 }  // namespace
 
 std::vector<Finding> check_server(Connection& db) {
+    std::vector<Finding> findings = check_settings(db);
+    for (Finding& finding : check_character_sets(db)) findings.push_back(std::move(finding));
+    return findings;
+}
+
+std::vector<Finding> check_settings(Connection& db) {
     std::vector<Finding> findings;
     for (const auto& [variable, least, otherwise] : minimums) {
         const u64 bytes = setting(db, variable);
@@ -38,6 +44,11 @@ std::vector<Finding> check_server(Connection& db) {
             {fmt::format("innodb_flush_log_at_trx_commit is {}, so a crash can lose acknowledged records", flush),
              "set it to 1"});
     }
+    return findings;
+}
+
+std::vector<Finding> check_character_sets(Connection& db) {
+    std::vector<Finding> findings;
     Rows narrow = db.query(
         Sql("select count(*), min(table_collation) from information_schema.tables where table_schema = database()"
             " and table_name like '%\\_table' and table_collation not like 'utf8mb4%'"));

@@ -13,6 +13,10 @@ struct Finding {
 /// Settings of MariaDB that are too small or that risk records, and tables that cannot hold UTF-8. It only reads.
 std::vector<Finding> check_server(Connection& db);
 
+/// Its two halves.
+std::vector<Finding> check_settings(Connection& db);
+std::vector<Finding> check_character_sets(Connection& db);
+
 bool is_galera_node(Connection& db);
 
 }  // namespace tally::storage

@@ -4,7 +4,7 @@
 build_packages=(
   g++ cmake ninja-build pkgconf
   libboost-dev libcli11-dev libfmt-dev libmariadb-dev libmunge-dev libspdlog-dev nlohmann-json3-dev
-  libjwt-dev libssl-dev libmicrohttpd-dev libsystemd-dev prometheus-cpp-dev
+  libjwt-dev libssl-dev zlib1g-dev libmicrohttpd-dev libsystemd-dev prometheus-cpp-dev
 )
 packaging_packages=(dpkg-dev file)
 test_packages=(catch2 python3 tzdata)

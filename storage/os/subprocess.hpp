@@ -4,6 +4,7 @@
 #include <stop_token>
 
 #include "protocol/types.hpp"
+#include "storage/os/descriptor.hpp"
 
 namespace tally::os {
 
@@ -16,5 +17,32 @@ struct Command {
 /// Runs a program to its end, and returns the start of its standard output. Throws std::runtime_error, naming the
 /// program and the cause, if it cannot be run, fails, or is killed for taking too long or because of `stop`.
 std::string run(const Command& command, const std::stop_token& stop = {});
+
+/// A program that we feed or read from for as long as it takes, whatever the command's time limit. It is killed if it
+/// is dropped unfinished.
+class Child {
+public:
+    /// Where it finds `secret`, which is on no disk, command line or environment.
+    static constexpr const char* secret_path = "/proc/self/fd/3";
+
+    Child(const Command& command, std::string_view secret);
+    Child(const Child&) = delete;
+    ~Child();
+
+    /// The next part of its standard output, valid until the next call. Empty at the end.
+    std::string_view read();
+
+    /// To its standard input. It must not print much meanwhile.
+    void write(std::string_view bytes);
+
+    /// Ends its input and waits. If it fails, throws std::runtime_error with its last words.
+    void finish();
+
+private:
+    std::string program_;
+    Descriptor errors_, socket_;
+    pid_t pid_ = 0;
+    std::string buffer_;
+};
 
 }  // namespace tally::os

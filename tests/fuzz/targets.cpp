@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/dates.hpp"
+#include "cli/rates.hpp"
 #include "daemon/auth/token.hpp"
 #include "daemon/dispatcher.hpp"
 #include "protocol/hostlist.hpp"
@@ -114,6 +115,10 @@ void lists(std::string_view text) {
     daemon::token_header(std::string(text));
     try {
         cli::parse_date(text, 1'800'000'000);
+    } catch (const std::runtime_error&) {
+    }
+    try {
+        cli::parse_rates(text, "rates");
     } catch (const std::runtime_error&) {
     }
     require(expand_hostlist(text).size() <= hosts_max);

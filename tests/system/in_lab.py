@@ -82,10 +82,18 @@ def daemon(*settings, name="dbd", before=()):
     assert process.wait(5) == 0
 
 
-def tallyctl(*words, status=0):
-    done = subprocess.run([TALLYCTL, *words, "--json"], capture_output=True, text=True)
-    assert done.returncode == status, done.stdout + done.stderr
-    return json.loads(done.stdout)
+def run_tallyctl(*words, status=0, user="root"):
+    done = subprocess.run(as_user(user, TALLYCTL, *map(str, words)), capture_output=True, text=True)
+    assert done.returncode == status, f"tallyctl {words} exited with {done.returncode}:\n{done.stdout}{done.stderr}"
+    return done
+
+
+def tallyctl(*words, **how):
+    return json.loads(run_tallyctl(*words, "--json", **how).stdout)
+
+
+def refusal(*words, **how):
+    return run_tallyctl(*words, status=2, **how).stderr
 
 
 @contextlib.contextmanager

@@ -24,11 +24,11 @@ def site_with_history(name, jobs, start, end):
         yield lab
 
 
-def tallyctl_command(lab, *words):
-    return [SLURM_LAB, "host", lab.name, "env", "TZ=UTC", TALLYCTL, *words]
+def tallyctl_command(lab, *words, user="root", zone="UTC"):
+    return [SLURM_LAB, "host", lab.name, "--user", user, "env", f"TZ={zone}", TALLYCTL, *words]
 
 
-def tallyctl(lab, *words, status=0):
-    done = subprocess.run(tallyctl_command(lab, *words), cwd="/", text=True, capture_output=True)
+def tallyctl(lab, *words, status=0, **who):
+    done = subprocess.run(tallyctl_command(lab, *words, **who), cwd="/", text=True, capture_output=True)
     assert done.returncode == status, f"tallyctl {words} exited with {done.returncode}:\n{done.stdout}{done.stderr}"
-    return json.loads(done.stdout) if "--json" in words else done.stdout + done.stderr
+    return json.loads(done.stdout) if "--json" in words and status != 2 else done.stdout + done.stderr

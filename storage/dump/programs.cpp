@@ -1,0 +1,106 @@
+#include "storage/dump/programs.hpp"
+
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "storage/catalog.hpp"
+#include "storage/os/subprocess.hpp"
+
+namespace tally::storage::dump {
+namespace {
+
+std::string find_program(const std::string& name) {
+    const char* path = std::getenv("PATH");
+    std::istringstream folders(path ? path : "/usr/bin");
+    for (std::string folder; std::getline(folders, folder, ':');) {
+        if (folder.starts_with('/') && ::access((folder + '/' + name).c_str(), X_OK) == 0) return folder + '/' + name;
+    }
+    throw std::runtime_error(name + " is not in PATH; install the package mariadb-client");
+}
+
+/// An option file that makes the same choices as Connection.
+std::string option_file(const Login& login) {
+    std::string text = "[client]\ndefault-character-set=utf8mb4\nmax-allowed-packet=1G\n";
+    const auto add = [&](std::string_view name, std::string_view value) {
+        if (value.empty()) return;
+        text.append(name).append("=\"");
+        for (const char letter : value) {
+            if (letter == '\\' || letter == '"' || letter == '\n') text += '\\';
+            text += letter == '\n' ? 'n' : letter;
+        }
+        text += "\"\n";
+    };
+    login.host.starts_with("unix:") ? add("socket", login.host.substr(5)) : add("host", login.host);
+    add("port", std::to_string(login.port));
+    add("user", login.user);
+    add("password", login.password ? login.password() : "");
+    add("ssl-ca", login.ssl_ca);
+    add("ssl-capath", login.ssl_capath);
+    add("ssl-cert", login.ssl_cert);
+    add("ssl-key", login.ssl_key);
+    add("ssl-cipher", login.ssl_cipher);
+    add("ssl-verify-server-cert", login.ssl_ca.empty() && login.ssl_capath.empty() ? "0" : "1");
+    return text;
+}
+
+os::Command client_command(const std::string& program, const Login& login, const std::vector<std::string>& options) {
+    os::Command command{{find_program(program), fmt::format("--defaults-file={}", os::Child::secret_path)}, {}, {}};
+    command.arguments.insert(command.arguments.end(), options.begin(), options.end());
+    command.arguments.insert(command.arguments.end(), {"--", login.database});
+    return command;
+}
+
+}  // namespace
+
+Login settle_host(const Login& login) {
+    if (login.backup_host.empty()) return login;
+    Login settled = login;
+    settled.backup_host.clear();
+    Login server = settled;
+    server.database.clear();
+    try {
+        Connection db(server);
+        if (!describe_server(db).read_only) return settled;
+    } catch (const DbError& error) {
+        if (!error.transient()) throw;
+    }
+    settled.host = login.backup_host;
+    return settled;
+}
+
+Contents export_database(const Login& login, const std::function<void(std::string_view)>& write) {
+    // What is skipped would need further rights to dump or to restore. A daemon's beat means nothing later.
+    os::Child dumper(
+        client_command("mariadb-dump", login,
+                       {"--single-transaction", "--hex-blob", "--no-tablespaces", "--skip-add-locks",
+                        "--skip-disable-keys", fmt::format("--ignore-table={}.tallydbd_daemons", login.database)}),
+        option_file(login));
+    Census census;
+    for_each_line([&] { return dumper.read(); },
+                  [&](std::string_view line) {
+                      census.take(line);
+                      write(line);
+                  });
+    dumper.finish();
+    return census.result();
+}
+
+void import_database(const Login& login, const Source& source) {
+    // In binary mode the client takes nothing in the dump for a command of its own, such as one to run a shell.
+    os::Child client(
+        client_command("mariadb", login, {"--binary-mode", "--batch", "--skip-reconnect", "--local-infile=0"}),
+        option_file(login));
+    std::string pending;
+    for_each_line(source, [&](std::string_view line) {
+        const Text changed = without_definer(line);
+        pending += changed ? *changed : line;
+        if (pending.size() >= 1 << 16) client.write(std::exchange(pending, {}));
+    });
+    client.write(pending);
+    client.finish();
+}
+
+void require_importer() { find_program("mariadb"); }
+
+}  // namespace tally::storage::dump

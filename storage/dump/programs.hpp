@@ -1,0 +1,21 @@
+#pragma once
+
+#include "storage/db/connection.hpp"
+#include "storage/dump/text.hpp"
+
+/// Runs MariaDB's own programs with our login. Failures throw std::runtime_error, with the program's words.
+namespace tally::storage::dump {
+
+/// Of the login's host and its backup, only the one that a Connection would use now.
+Login settle_host(const Login& login);
+
+/// Dumps the database from one snapshot, and takes no lock that a record waits for.
+Contents export_database(const Login& login, const std::function<void(std::string_view)>& write);
+
+/// Views and triggers come to belong to the login.
+void import_database(const Login& login, const Source& source);
+
+/// Throws, naming the package, if the program for importing is missing.
+void require_importer();
+
+}  // namespace tally::storage::dump
