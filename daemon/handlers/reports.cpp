@@ -84,8 +84,9 @@ JobPage get_job_page(Call& call, const JobPageQuery& query) {
     const auto viewer = job_viewer(call);
     page.limits.private_data = viewer.has_value();
     const std::vector<ClusterName> clusters = report_clusters(call, query.choice);
-    if (!query.position && query.from) {
-        for (const ClusterName& cluster : clusters) note_purges(call, cluster, query.from - 1, now, page.limits);
+    if (!query.position && (query.from || query.to)) {
+        for (const ClusterName& cluster : clusters)
+            note_purges(call, cluster, std::max<Time>(query.from, 1) - 1, now, page.limits);
     }
     for (const ClusterName& cluster : clusters) {
         if (query.position && cluster.str() < query.position->cluster) continue;
