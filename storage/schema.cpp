@@ -70,7 +70,13 @@ void create_missing(Connection& db, const schema::Survey& survey, std::vector<sc
     std::erase_if(tables, [&](const schema::Table& table) { return survey.find(table.name); });
     if (tables.empty()) return;
     const Schema shape = survey.schema();
-    for (const schema::Table& table : tables) db.execute(schema::creation(table, shape));
+    // A connection would use the default that the database had when it was opened.
+    const Identifier collation(
+        db.value<std::string>(
+              Sql("select default_collation_name from information_schema.schemata where schema_name = database()"))
+            .value_or(""));
+    for (const schema::Table& table : tables)
+        db.execute(schema::creation(table, shape).append(" collate ?", collation));
     schema::record_definitions(db, tables, shape);
 }
 
