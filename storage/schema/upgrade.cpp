@@ -91,7 +91,7 @@ public:
         thread_ = db_.value<u64>(Sql("select connection_id()")).value();
     }
 
-    /// The server finishes the step of an upgrade that was killed, and holds the lock until then.
+    /// The server holds the lock of an upgrade that was killed until it has finished or undone the step.
     void await_turn() {
         const auto take = [&](int seconds) {
             return db_.value<int>(Sql("select get_lock(?, ?)", upgrade_lock, seconds)) == 1;
@@ -166,9 +166,11 @@ private:
 
     void alter(const Sql& statement, const std::function<void(double)>& show) {
         std::future<void> running = std::async(std::launch::async, [&] { db_.execute(statement); });
+        double done = 0;  // The server counts each stage of a copy from 0.
         while (running.wait_for(progress_interval) == std::future_status::timeout) {
             const Sql percent("select progress from information_schema.processlist where id = ?", thread_);
-            show(watcher_.value<double>(percent).value_or(0) / 100);
+            done = std::max(done, watcher_.value<double>(percent).value_or(0) / 100);
+            show(done);
         }
         running.get();
     }
