@@ -12,11 +12,11 @@
 namespace tally::cli {
 namespace {
 
-using storage::schema::Step;
+using UpgradeStep = storage::schema::Step;
 
-Json step_rows(const std::vector<Step>& steps) {
+Json step_rows(const std::vector<UpgradeStep>& steps) {
     Json rows = Json::array();
-    for (const Step& step : steps) {
+    for (const UpgradeStep& step : steps) {
         rows.push_back({{"table", step.table}, {"bytes_read", step.bytes}, {"change", step.summary}});
     }
     return rows;
@@ -26,10 +26,10 @@ Status show_schema(const Invocation& invocation) {
     storage::Connection db(invocation.login());
     invocation.clusters(db);  // Refuses a database that is empty, or that we do not serve.
     const storage::Schema schema = storage::check_schema(db);
-    std::vector<Step> steps = storage::schema::plan_upgrade(db, true);
+    std::vector<UpgradeStep> steps = storage::schema::plan_upgrade(db, true);
     std::vector<std::string> narrow;
-    for (const Step& step : steps) {
-        if (step.kind == Step::Kind::utf8) narrow.push_back(step.table);
+    for (const UpgradeStep& step : steps) {
+        if (step.kind == UpgradeStep::Kind::utf8) narrow.push_back(step.table);
     }
     steps.resize(steps.size() - narrow.size());  // They come last.
     const std::vector<std::string> dropped = storage::fields_dropped(schema);
@@ -61,10 +61,10 @@ Status upgrade_schema(const Invocation& invocation) {
         storage::Connection db(login);
         invocation.clusters(db);
     }
-    std::vector<Step> steps;
+    std::vector<UpgradeStep> steps;
     {
         Progress progress("upgrade");
-        const auto show = [&](const Step& step, double fraction) {
+        const auto show = [&](const UpgradeStep& step, double fraction) {
             progress.show(fraction, fmt::format("{} ({})", step.table, step.summary));
         };
         steps = storage::schema::upgrade(login, invocation.has("--utf8"), {show, complain});

@@ -200,14 +200,15 @@ std::vector<Step> plan_upgrade(Connection& db, bool utf8) {
     const Survey survey(db);
     const Identifier collation = utf8_collation(db, survey);
     std::vector<Step> steps;
-    for (const Table& table : survey.tables()) {
-        const Found& found = *survey.find(table.name);
-        steps.push_back(column_step(table, found));
-        steps.push_back(index_step(table, found));
-        if (utf8) steps.push_back(utf8_step(table, found, collation));
-    }
-    std::erase_if(steps, [](const Step& step) { return step.changes.empty(); });
-    std::ranges::stable_sort(steps, {}, &Step::kind);
+    const auto plan = [&](const auto& step_for) {
+        for (const Table& table : survey.tables()) {
+            Step step = step_for(table, *survey.find(table.name));
+            if (!step.changes.empty()) steps.push_back(std::move(step));
+        }
+    };
+    plan(column_step);
+    plan(index_step);
+    if (utf8) plan([&](const Table& table, const Found& found) { return utf8_step(table, found, collation); });
     return steps;
 }
 

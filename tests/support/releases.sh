@@ -1,9 +1,9 @@
 # shellcheck shell=bash
 # For tests that pass one database between tallydbd and the stock daemons of several releases. Source it after alone.sh.
 
-# A release or an install prefix.
-OLDER=${OLDER_SLURM:-24.11}
-NEWEST=${SLURM_LAB_RELEASE:-26.05}
+# Each is a release or an install prefix.
+export OLDER=${OLDER_SLURM:-24.11}
+export NEWEST=${SLURM_LAB_RELEASE:-26.05}
 
 tallyctl() { record "tallyctl $*" lab host "$TALLYCTL" "$@"; }
 use_tallydbd() { lab use "$TALLYDBD -D"; }
@@ -27,6 +27,7 @@ use_stock_unaltered() {
 alterations() { sql -Ne "show global status like 'Com_alter_table'" | cut -f2; }
 
 # shape [DATABASE]: the columns and indexes of stock's tables, and what stock has noted of them.
+# shellcheck disable=SC2120
 shape() {
   local ours="table_schema = database() and table_name like '%\_table'"
   lab sql -BN "${1:-slurm_acct_db}" -e "
