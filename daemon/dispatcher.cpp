@@ -48,6 +48,12 @@ Reply refuse_unserved(const Session& session, MessageType type) {
     return refuse(session, type, Code::invalid_argument, comment, comment);
 }
 
+Reply answer_frame(Services& services, Session& session, std::string_view frame) {
+    if (session.abandoned()) return {};
+    Call call(services, session);
+    return session.authenticated ? answer(call, split_packet(frame)) : greet(call, split_packet(frame));
+}
+
 }  // namespace
 
 Reply answer(Call& call, Packet request) {
@@ -101,19 +107,18 @@ bool Dispatcher::dispatch(const std::shared_ptr<Session>& session, std::string f
     const Route* route = find_route(type);
     WorkLane* lane = lane_for(*session, route);
     const bool is_query = lane == &queries_ && route->lane == Lane::query;
-    auto work = [this, session, done, bytes = std::move(frame)] {
-        Reply reply;
-        if (!session->abandoned()) {
-            Call call(services_, *session);
-            reply = session->authenticated ? answer(call, split_packet(bytes)) : greet(call, split_packet(bytes));
+    auto work = [this, session, done, on_intake = lane == &intake_, next = std::optional(std::move(frame))]() mutable {
+        while (next) {
+            Reply reply = answer_frame(services_, *session, *next);
+            // All that a controller sends comes to this lane, so the thread can take its next request itself.
+            next = done(std::move(reply), on_intake && session->registration && !session->open_change);
         }
-        done(std::move(reply));
     };
     if (!lane) {
         work();
     } else if (!lane->submit(session->identity.uid, std::move(work))) {
         const std::string comment = "Too many of your requests are waiting; try again later";
-        done(refuse(*session, type, Code::db_connection, comment, comment));
+        done(refuse(*session, type, Code::db_connection, comment, comment), false);
     }
     return is_query;
 }

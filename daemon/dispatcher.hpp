@@ -8,11 +8,12 @@ namespace tally::daemon {
 /// Takes frames from the network thread to the lanes.
 class Dispatcher {
 public:
-    using Done = std::function<void(Reply)>;
+    /// Takes a reply. If `may_wait`, it may block for a moment, and return the next frame for the same thread to answer.
+    using Done = std::function<std::optional<std::string>(Reply reply, bool may_wait)>;
 
     explicit Dispatcher(Services& services);
 
-    /// Never blocks. `done` is called once, on any thread, unless the daemon stops first.
+    /// Never blocks. `done` is called once for each frame, on any thread, unless the daemon stops first.
     /// Returns whether the work should end if the client leaves.
     bool dispatch(const std::shared_ptr<Session>& session, std::string frame, Done done);
 

@@ -7,6 +7,8 @@
 #include <boost/asio/read.hpp>
 #include <boost/asio/steady_timer.hpp>
 
+#include "storage/os/sockets.hpp"
+
 namespace tally::daemon {
 
 namespace asio = boost::asio;
@@ -42,7 +44,7 @@ private:
     void read_length() { asio::async_read(socket_, asio::buffer(length_), then(&Client::check_length)); }
 
     void check_length() {
-        frame_size_ = protocol::decode<u32>({length_.data(), length_.size()}, protocol::newest_version);
+        frame_size_ = frame_size_in(length_.data());
         const std::size_t most = !session_->authenticated ? limits::handshake_bytes
                                  : session_->slurm_user   ? limits::controller_frame_bytes
                                                           : limits::user_frame_bytes;
@@ -74,15 +76,41 @@ private:
         clear_deadline();
         leave_strangers();
         const bool admitted = connection_claim_.has_value();
-        const auto done = [self = shared_from_this(), executor = socket_.get_executor(), admitted](Reply reply) {
-            // Waking the network thread first would delay the reply. That leaves the socket alone until it hears from
-            // us.
-            const ssize_t sent = admitted || self->session_->slurm_user ? self->send_some(reply.head) : 0;
-            asio::post(executor,
-                       [self, sent, answer = std::move(reply)]() mutable { self->answered(std::move(answer), sent); });
+        const auto done = [self = shared_from_this(), admitted](Reply reply, bool may_wait) {
+            return self->take_reply(std::move(reply), admitted, may_wait);
         };
         watching_ = commons_.dispatcher->dispatch(session_, std::exchange(frame_, {}), done);
         if (watching_) watch_for_leaving();
+    }
+
+    /// On a lane's thread. Waking the network thread for each reply and request would delay them, and it leaves the
+    /// socket alone until it hears from us.
+    std::optional<std::string> take_reply(Reply reply, bool admitted, bool may_wait) {
+        const ssize_t sent = admitted || session_->slurm_user ? send_some(reply.head) : 0;
+        if (may_wait && std::cmp_equal(sent, reply.head.size()) && !reply.rest && !reply.hang_up && !reply.once_sent) {
+            if (auto next = await_small_frame()) return next;
+        }
+        asio::post(socket_.get_executor(), [self = shared_from_this(), sent, answer = std::move(reply)]() mutable {
+            self->answered(std::move(answer), sent);
+        });
+        return std::nullopt;
+    }
+
+    /// The next frame, if it comes soon and all at once. Anything else is left in the socket.
+    std::optional<std::string> await_small_frame() {
+        const int socket = socket_.native_handle();
+        if (!os::has_news(socket, limits::controller_linger) || commons_.stopping) return std::nullopt;
+        std::array<char, 16 * limits::kib> bytes;
+        const ssize_t waiting = ::recv(socket, bytes.data(), bytes.size(), MSG_PEEK);
+        if (std::cmp_less(waiting, protocol::length_bytes)) return std::nullopt;
+        const std::size_t size = frame_size_in(bytes.data()), whole = protocol::length_bytes + size;
+        if (size < sizeof(protocol::MessageType) || std::cmp_less(waiting, whole)) return std::nullopt;
+        if (std::cmp_less(::recv(socket, bytes.data(), whole, 0), whole)) return std::nullopt;
+        return std::string(bytes.data() + protocol::length_bytes, size);
+    }
+
+    static u32 frame_size_in(const char* bytes) {
+        return protocol::decode<u32>({bytes, protocol::length_bytes}, protocol::newest_version);
     }
 
     void watch_for_leaving() {

@@ -19,6 +19,7 @@ struct Commons {
     Quota frame_bytes{limits::frame_bytes_in_flight_per_user, limits::frame_bytes_in_flight};
     std::list<Client*> strangers = {};  ///< Not authenticated yet, oldest first.
     Dispatcher* dispatcher = nullptr;
+    std::atomic<bool> stopping = false;  ///< For any thread.
 };
 
 /// Serves a connection until it ends. For the network thread.

@@ -55,6 +55,7 @@ public:
     ~Network() { stop(); }
 
     void stop() {
+        commons_.stopping = true;
         io_.stop();
         if (thread_.joinable()) thread_.join();
         error_code ignored;

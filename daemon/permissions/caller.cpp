@@ -31,7 +31,8 @@ Caller find_caller(storage::Connection& db, const Identity& identity) {
 }
 
 Caller privileged_caller(const Identity& identity) {
-    const Text name = name_of(identity);
+    static const Text root = os::unix_name(0);
+    const Text name = identity.uid == 0 && !identity.name ? root : name_of(identity);
     return {identity.uid, Rank::slurm_user, name.value_or("nobody"), name};
 }
 

@@ -25,9 +25,11 @@ constexpr int transaction_attempts = 4;
 constexpr std::chrono::seconds column_check_lifetime{1};
 
 /// Stock's mode, which is not strict: text that a column cannot hold is altered, where an error would block a
-/// controller's queue for ever. A reader that is slowed by its disk must not be dropped either.
+/// controller's queue for ever. A reader that is slowed by its disk must not be dropped either. Without index
+/// merges, looking a job up would read the whole table.
 constexpr std::string_view session_settings =
-    "set session sql_mode = 'ANSI_QUOTES,NO_ENGINE_SUBSTITUTION', autocommit = 1, net_write_timeout = 900";
+    "set session sql_mode = 'ANSI_QUOTES,NO_ENGINE_SUBSTITUTION', autocommit = 1, net_write_timeout = 900,"
+    " optimizer_switch = 'index_merge=on,index_merge_union=on,index_merge_sort_union=on'";
 
 void set_option(MYSQL* handle, mysql_option option, const std::string& value) {
     if (!value.empty()) mysql_optionsv(handle, option, value.c_str());

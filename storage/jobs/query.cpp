@@ -126,7 +126,7 @@ bool names_job(const JobSelector& selector, const Job& job) {
            (selector.het_job_offset == no_val || selector.het_job_offset == job.het_job_offset);
 }
 
-/// Reads whole jobs, a page at a time: one query for the jobs and one for their steps.
+/// Reads whole jobs, a page at a time: usually one query for the jobs and one for their steps.
 class PageReader {
 public:
     PageReader(Connection& db, const ClusterName& cluster, const JobQuery& query, const NodeFilter* nodes, Time now)
@@ -144,27 +144,26 @@ public:
     }
 
     void read(std::span<const u64> page) {
-        page_size_ = page.size();
-        indexes_ = in_list(page);
-        if (entries_.size() < page.size()) entries_.resize(page.size());
-        by_index_.clear();
-        for (std::size_t at = 0; at < page.size(); ++at) {
-            entries_[at].found = false;
-            by_index_[page[at]] = &entries_[at];
+        begin(page);
+        for (Rows rows = job_rows({"primary", Sql("job_db_inx in (?)", indexes_)}); rows.next();) load_job(rows);
+        read_details();
+    }
+
+    /// Makes a page of the job that the lookup finds, if any. False if it finds several.
+    bool read_if_alone(Lookup lookup) {
+        lookup.condition.append(" limit 2");
+        for (Rows rows = job_rows(lookup); rows.next();) {
+            if (page_size_ > 0) return false;
+            begin(std::array{rows.get<u64>(0)});
+            load_job(rows);
         }
-        read_jobs();
-        const std::span<Entry> entries = std::span(entries_).first(page.size());
-        std::map<u64, std::vector<Pause>> pauses = read_pauses(entries);
-        for (Entry& entry : entries) {
-            if (entry.found)
-                settle_times(entry.job, window_, pauses.empty() ? std::span<Pause>() : pauses[entry.job.db_index]);
-        }
-        if (with_steps_) read_steps();
+        if (page_size_ > 0) read_details();
+        return true;
     }
 
     /// Hands out the page last read. It does not use the database.
     void deliver(const std::function<void(const Job&)>& visit) {
-        for (Entry& entry : std::span(entries_).first(page_size_)) {
+        for (Entry& entry : page()) {
             entry.job.steps.resize(std::exchange(entry.step_count, 0));
             if (entry.found) visit(entry.job);
         }
@@ -186,35 +185,61 @@ private:
                                      : Sql("''");
     }
 
-    /// A job that has started belongs to the row of its start; one that waits, to any that is not over.
-    Sql reservation_name() const {
-        return Sql(
-            "if(id_resv = 0, null, (select nullif(resv_name, '') from ? r where r.id_resv = j.id_resv"
-            " and (j.time_start = 0 or r.time_start <= j.time_start)"
-            " and (r.time_end = 0 or r.time_end >= if(j.time_start, j.time_start, j.time_submit))"
-            " order by r.time_start desc limit 1))",
-            cluster_.table("resv"));
+    std::span<Entry> page() { return std::span(entries_).first(page_size_); }
+
+    void begin(std::span<const u64> indexes) {
+        page_size_ = indexes.size();
+        indexes_ = in_list(indexes);
+        if (entries_.size() < page_size_) entries_.resize(page_size_);
+        by_index_.clear();
+        for (std::size_t at = 0; at < page_size_; ++at) {
+            entries_[at].found = false;
+            by_index_[indexes[at]] = &entries_[at];
+        }
     }
 
-    void read_jobs() {
-        Rows rows =
-            db_.stream(Sql("select ?, ?, ?, ? from ? j force index (primary) left join ? a on a.id_assoc = j.id_assoc"
-                           " where job_db_inx in (?)",
-                           column_names<Job>(job_columns, schema_), reservation_name(),
-                           shared_text(flag::script, "batch_script", "job_script", "script_hash_inx"),
-                           shared_text(flag::env, "env_vars", "job_env", "env_hash_inx"), cluster_.table("job"),
-                           cluster_.table("assoc"), indexes_));
-        while (rows.next()) {
-            Entry& entry = *by_index_.at(rows.get<u64>(0));
-            Job& job = entry.job;
-            std::size_t next = read_record(rows, job_columns, job);
-            for (Text* text : {&job.resv_name, &job.script, &job.env}) rows.load(next++, *text);
-            entry.found = true;
-            entry.ended = job.end != 0;
-            entry.stored_start = job.start;
-            complete(job);
-            choose_steps(entry);
+    Rows job_rows(const Lookup& lookup) {
+        return db_.stream(Sql("select ?, ?, ? from ? j force index (?) left join ? a using (id_assoc) where ?",
+                              column_names<Job>(job_columns, schema_),
+                              shared_text(flag::script, "batch_script", "job_script", "script_hash_inx"),
+                              shared_text(flag::env, "env_vars", "job_env", "env_hash_inx"), cluster_.table("job"),
+                              lookup.indexes, cluster_.table("assoc"), lookup.condition));
+    }
+
+    void load_job(const Rows& rows) {
+        Entry& entry = *by_index_.at(rows.get<u64>(0));
+        Job& job = entry.job;
+        std::size_t next = read_record(rows, job_columns, job);
+        for (Text* text : {&job.script, &job.env}) rows.load(next++, *text);
+        job.resv_name.reset();
+        entry.found = true;
+        entry.ended = job.end != 0;
+        entry.stored_start = job.start;
+        complete(job);
+        choose_steps(entry);
+    }
+
+    void read_details() {
+        read_reservation_names();
+        std::map<u64, std::vector<Pause>> pauses = read_pauses(page());
+        for (Entry& entry : page()) {
+            if (entry.found)
+                settle_times(entry.job, window_, pauses.empty() ? std::span<Pause>() : pauses[entry.job.db_index]);
         }
+        if (with_steps_) read_steps();
+    }
+
+    /// A job that has started belongs to the row of its start; one that waits, to any that is not over.
+    void read_reservation_names() {
+        if (std::ranges::none_of(page(), [](const Entry& entry) { return entry.job.resv_id; })) return;
+        Rows rows = db_.stream(
+            Sql("select job_db_inx, (select nullif(resv_name, '') from ? r where r.id_resv = j.id_resv"
+                " and (j.time_start = 0 or r.time_start <= j.time_start)"
+                " and (r.time_end = 0 or r.time_end >= if(j.time_start, j.time_start, j.time_submit))"
+                " order by r.time_start desc limit 1)"
+                " from ? j force index (primary) where job_db_inx in (?) and id_resv != 0",
+                cluster_.table("resv"), cluster_.table("job"), indexes_));
+        while (rows.next()) rows.load(1, by_index_.at(rows.get<u64>(0))->job.resv_name);
     }
 
     void complete(Job& job) const {
@@ -286,6 +311,11 @@ private:
 
 void visit_cluster(Connection& db, const ClusterName& cluster, const JobQuery& query,
                    const std::optional<Viewer>& viewer, Time now, const std::function<void(const Job&)>& visit) {
+    // Hooks ask for single jobs in great numbers, and the server spends more on planning a statement than on running it.
+    if (const auto lookup = lookup_by_id(cluster, query, viewer)) {
+        PageReader reader(db, cluster, query, nullptr, now);
+        if (reader.read_if_alone(*lookup)) return reader.deliver(visit);
+    }
     std::optional<NodeFilter> filter;
     if (query.used_nodes)
         filter.emplace(db, cluster, *query.used_nodes, query.usage_start, query.usage_end ? query.usage_end : now);

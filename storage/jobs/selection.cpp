@@ -78,7 +78,7 @@ Filter matching(const ClusterName& cluster, const JobQuery& query, const std::op
     require_window(filter, cluster, query);
     filter.any_of("account", query.accounts)
         .any_of("job_name", query.names)
-        .any_of("`partition`", query.partitions)
+        .any_of("j.`partition`", query.partitions)
         .any_of("wckey", query.wckeys)
         .any_number("id_assoc", query.assoc_ids)
         .any_number("id_user", query.uids)
@@ -94,8 +94,8 @@ Filter matching(const ClusterName& cluster, const JobQuery& query, const std::op
         constraint.empty() ? filter.require("constraints = ''")
                            : filter.require("?", containing("constraints", constraint));
     }
-    if (query.job_flags == 0) filter.require("flags = 0");
-    if (query.job_flags != 0 && query.job_flags != job_flag::not_set) filter.require("flags & ?", query.job_flags);
+    if (query.job_flags == 0) filter.require("j.flags = 0");
+    if (query.job_flags != 0 && query.job_flags != job_flag::not_set) filter.require("j.flags & ?", query.job_flags);
     require_range(filter, tres_count("tres_alloc", tres_id::cpu), query.cpus_min, query.cpus_max);
     require_range(filter, Sql("nodes_alloc"), query.nodes_min, query.nodes_max);
     require_range(filter, Sql("timelimit"), query.time_limit_min, query.time_limit_max);
@@ -143,7 +143,7 @@ std::vector<Sql> lookups(const ClusterName& cluster, Schema schema, const JobQue
 
 std::vector<Candidate> find_candidates(Connection& db, const ClusterName& cluster, const JobQuery& query,
                                        const Filter& filter, const NodeFilter* nodes) {
-    const Sql select("select ?, state? from ? where ?", column_names<Candidate>(candidate_columns),
+    const Sql select("select ?, state? from ? j where ?", column_names<Candidate>(candidate_columns),
                      nodes ? Sql(", node_inx, time_start") : Sql(), cluster.table("job"), filter.sql());
     std::vector<Candidate> candidates;
     const auto collect = [&](const Sql& statement) {
@@ -198,6 +198,18 @@ void apply_default_window(JobQuery& query, Time now) {
     if (!start && !filled(query.jobs)) start = filled(query.states) ? now : os::local_midnight(now);
     if (!end) end = filled(query.states) && start ? start : now;
     if (end == start || end == now) ++end;  // The end is not part of the window.
+}
+
+std::optional<Lookup> lookup_by_id(const ClusterName& cluster, const JobQuery& query,
+                                   const std::optional<Viewer>& viewer) {
+    constexpr u32 unusual = flag::runaway | flag::whole_het_job | flag::no_whole_het_job;
+    if (items(query.jobs).size() != 1 || query.used_nodes || (query.flags & unusual)) return std::nullopt;
+    const JobSelector& job = query.jobs->front();
+    const u32 id = job.id.job_id;
+    if (id == 0 || job.id.sluid || job.array_task_id != no_val || job.het_job_offset != no_val) return std::nullopt;
+    Filter filter = matching(cluster, query, viewer);
+    filter.require("id_job = ? or id_array_job = ? or het_job_id = ?", id, id, id);
+    return Lookup{"id_job, array_job, het_job", filter.sql()};
 }
 
 std::vector<u64> select_jobs(Connection& db, const ClusterName& cluster, const JobQuery& query,
