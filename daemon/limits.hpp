@@ -51,7 +51,7 @@ inline constexpr seconds beat_interval{3};
 
 // Monitoring.
 inline constexpr seconds network_silence{15};
-inline constexpr seconds survey_interval{15};
+inline constexpr seconds survey_interval{30};
 inline constexpr unsigned metrics_connections = 256;
 
 inline constexpr seconds shutdown_time{4};

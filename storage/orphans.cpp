@@ -40,22 +40,14 @@ Sql orphan_sign(const ClusterName& cluster, Time now) {
         OrphanSign::script_ended, job_state::suspended, long_ago, OrphanSign::overdue, OrphanSign::none);
 }
 
-Sql without_end(const ClusterName& cluster) {
-    return Sql("from ? j force index (rollup2) where j.time_end = 0 and j.deleted = 0", cluster.table("job"));
-}
-
 }  // namespace
-
-u64 count_orphans(Connection& db, const ClusterName& cluster, Time now) {
-    const Sql count("select count(*) ? and ? != ?", without_end(cluster), orphan_sign(cluster, now), OrphanSign::none);
-    return db.value<u64>(count).value_or(0);
-}
 
 std::vector<OpenRun> open_runs(Connection& db, const ClusterName& cluster, Time now) {
     std::vector<OpenRun> runs;
     for (Rows rows =
-             db.stream(Sql("select ?, ? ? order by id_job, time_submit", column_names<OpenRun>(open_run_columns),
-                           orphan_sign(cluster, now), without_end(cluster)));
+             db.stream(Sql("select ?, ? from ? j force index (rollup2) where j.time_end = 0 and j.deleted = 0"
+" order by id_job, time_submit", column_names<OpenRun>(open_run_columns),
+                           orphan_sign(cluster, now), cluster.table("job")));
          rows.next();) {
         OpenRun& run = runs.emplace_back();
         rows.load(read_record(rows, open_run_columns, run), run.sign);

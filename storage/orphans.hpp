@@ -27,9 +27,6 @@ struct OpenRun {
     OrphanSign sign = OrphanSign::none;
 };
 
-/// The runs that the database alone shows to be orphans. It only reads.
-u64 count_orphans(Connection& db, const ClusterName& cluster, Time now);
-
 /// All runs that have no end, each with the sign that the database alone gives.
 std::vector<OpenRun> open_runs(Connection& db, const ClusterName& cluster, Time now);
 

@@ -70,7 +70,7 @@ std::vector<prometheus::MetricFamily> collect_state() {
     for (const ClusterState& cluster : *clusters) {
         const prometheus::Labels labels{{"cluster", cluster.name}};
         gauge("controller_connected", "Whether slurmctld is connected", labels, cluster.controller_connected);
-        gauge("orphaned_jobs", "Unfinished jobs that are plainly over", labels, cluster.orphaned_jobs);
+        gauge("orphaned_jobs", "Jobs that are over, but have no end in the database", labels, cluster.orphaned_jobs);
         if (cluster.rollup_lag_seconds)
             gauge("rollup_lag_seconds", "Closed hours that are not rolled up", labels, *cluster.rollup_lag_seconds);
     }

@@ -1,10 +1,9 @@
 #include "daemon/monitoring/survey.hpp"
 
 #include "daemon/monitoring/metrics.hpp"
+#include "daemon/orphans.hpp"
 #include "rollup/calendar.hpp"
-#include "storage/orphans.hpp"
 #include "storage/os/pause.hpp"
-#include "storage/schema.hpp"
 #include "storage/usage/progress.hpp"
 
 namespace tally::daemon {
@@ -21,11 +20,13 @@ std::vector<metrics::ClusterState> read_clusters(Services& services) {
     const storage::Pool::Lease db = services.pool.acquire();
     db->limit_lock_waits(limits::lock_wait);
     std::vector<metrics::ClusterState> states;
-    for (const storage::ClusterName& cluster : storage::live_clusters(*db)) {
+    const auto setup = services.setup.get();
+    for (const storage::StoredController& controller : storage::stored_controllers(*db)) {
+        const storage::ClusterName cluster(controller.cluster);
         states.push_back({.name = cluster.str(),
                           .controller_connected = services.controllers.session_of(cluster.str()) != 0,
                           .rollup_lag_seconds = rollup_lag(*db, cluster),
-                          .orphaned_jobs = storage::count_orphans(*db, cluster, rollup::current_time())});
+                          .orphaned_jobs = find_orphans(*db, controller, setup->config).runs.size()});
     }
     return states;
 }
