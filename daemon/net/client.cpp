@@ -127,6 +127,7 @@ private:
         error_code ignored;
         if (std::exchange(watching_, false)) socket_.cancel(ignored);
         frame_claim_.reset();
+        if (session_->abandoned() && reply.once_sent) reply.once_sent();  // It may have had its reply, and left.
         if (session_->abandoned()) return end();
         if (session_->authenticated && !session_->slurm_user && !connection_claim_) {
             if (!commons_.connections.has_room(uid(), 1)) return refuse(Code::db_connection, "too many connections");
