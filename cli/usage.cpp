@@ -78,7 +78,7 @@ protocol::UsageReportQuery usage_query(const Invocation& invocation, const std::
 }
 
 /// `gpu:v100` will do for `gres/gpu:v100`.
-const TresName& tres_named(const UsageReport& report, const std::string& name, const std::string& where) {
+TresName tres_named(const UsageReport& report, const std::string& name, const std::string& where) {
     const auto is_it = [&](const TresName& tres) {
         return same_word(tres.name, name) || same_word(tres.name, "gres/" + name);
     };
@@ -99,7 +99,7 @@ std::map<u32, u64> rates_by_id(const UsageReport& report, const std::vector<Rate
     std::map<u32, u64> by_id;
     for (const Rate& rate : rates) {
         const std::string where = fmt::format("{}, line {}", file, rate.line);
-        const TresName& tres = tres_named(report, rate.tres, where);
+        const TresName tres = tres_named(report, rate.tres, where);
         if (!by_id.emplace(tres.id, rate.nanos).second)
             throw std::runtime_error(fmt::format("{}: {} has a rate already", where, tres.name));
     }
@@ -123,7 +123,7 @@ std::vector<TresName> tres_shown(const Invocation& invocation, const UsageReport
         if (std::ranges::count(shown, tres.id, &TresName::id) == 0) shown.push_back(tres);
     };
     for (const std::string& name : invocation.list("--tres")) {
-        const TresName& tres = tres_named(report, name, "--tres");
+        const TresName tres = tres_named(report, name, "--tres");
         show(tres);
         for (const TresName& type : priced_types_of(tres, report, rates)) show(type);  // They bear part of its cost.
     }

@@ -29,6 +29,9 @@ struct Services {
     HistoryGuard history{setup.get()->config};
     Replica replica{setup.get()->config, pool.login()};
 
+    /// When a controller last sent a record.
+    std::atomic<Time> last_record = 0;
+
     /// The ids of the QOS in `DefaultQOS`, which a new cluster gets. Set before the first client is served.
     Shared<std::vector<u32>> default_qos{std::vector<u32>()};
 

@@ -76,19 +76,24 @@ private:
         clear_deadline();
         leave_strangers();
         const bool admitted = connection_claim_.has_value();
+        // A controller's thread reads the socket itself, and a large frame's claim must not wait for the next one.
+        const bool listens = !session_->registration && !frame_claim_;
+        turn_ = listens ? Turn::listening : Turn::must_be_told;
         const auto done = [self = shared_from_this(), admitted](Reply reply, bool may_wait) {
             return self->take_reply(std::move(reply), admitted, may_wait);
         };
-        watching_ = commons_.dispatcher->dispatch(session_, std::exchange(frame_, {}), done);
-        if (watching_) watch_for_leaving();
+        ends_if_left_ = commons_.dispatcher->dispatch(session_, std::exchange(frame_, {}), done);
+        if (listens || ends_if_left_) listen_while_waiting();
     }
 
-    /// On a lane's thread. Waking the network thread for each reply and request would delay them, and it leaves the
-    /// socket alone until it hears from us.
+    /// On a lane's thread. Waking another thread costs as much as a small request does, so it sends the reply itself.
+    /// The network thread neither reads nor writes the socket meanwhile.
     std::optional<std::string> take_reply(Reply reply, bool admitted, bool may_wait) {
-        const ssize_t sent = admitted || session_->slurm_user ? send_some(reply.head) : 0;
-        if (may_wait && std::cmp_equal(sent, reply.head.size()) && !reply.rest && !reply.hang_up && !reply.once_sent) {
-            if (auto next = await_small_frame()) return next;
+        const bool may_send = admitted || session_->slurm_user;
+        const ssize_t sent = may_send ? send_some(reply.head) : 0;
+        if (may_send && std::cmp_equal(sent, reply.head.size()) && !reply.rest && !reply.hang_up && !reply.once_sent) {
+            if (Turn last = Turn::listening; turn_.compare_exchange_strong(last, Turn::answered)) return std::nullopt;
+            if (auto next = may_wait ? await_small_frame() : std::nullopt) return next;
         }
         asio::post(socket_.get_executor(), [self = shared_from_this(), sent, answer = std::move(reply)]() mutable {
             self->answered(std::move(answer), sent);
@@ -113,19 +118,23 @@ private:
         return protocol::decode<u32>({bytes, protocol::length_bytes}, protocol::newest_version);
     }
 
-    void watch_for_leaving() {
-        socket_.async_wait(tcp::socket::wait_read, [self = shared_from_this()](const error_code& error) {
-            if (error || !self->watching_) return;
+    /// For the next frame, which shows that the lane is done, and for a client that leaves before then.
+    void listen_while_waiting() {
+        socket_.async_wait(tcp::socket::wait_read, [self = shared_from_this(), answers = answers_](const error_code&) {
+            if (answers != self->answers_) return;
+            if (self->turn_.exchange(Turn::must_be_told) == Turn::answered) return self->answered({}, 0);
+            if (!self->ends_if_left_) return;
             char byte = 0;
             const ssize_t waiting = ::recv(self->socket_.native_handle(), &byte, 1, MSG_PEEK | MSG_DONTWAIT);
-            if (waiting < 0 && errno == EAGAIN) return self->watch_for_leaving();
+            if (waiting < 0 && errno == EAGAIN) return self->listen_while_waiting();
             if (waiting <= 0) self->session_->abandon();
         });
     }
 
     void answered(Reply reply, ssize_t sent) {
+        ++answers_;
         error_code ignored;
-        if (std::exchange(watching_, false)) socket_.cancel(ignored);
+        socket_.cancel(ignored);
         frame_claim_.reset();
         if (session_->abandoned() && reply.once_sent) reply.once_sent();  // It may have had its reply, and left.
         if (session_->abandoned()) return end();
@@ -224,7 +233,13 @@ private:
     std::size_t frame_size_ = 0;
     std::string frame_;
     bool mid_frame_ = false;
-    bool watching_ = false;
+
+    /// How the network thread learns that the request in flight has been answered.
+    enum class Turn { listening, answered, must_be_told };
+    std::atomic<Turn> turn_ = Turn::must_be_told;
+    u64 answers_ = 0;
+    bool ends_if_left_ = false;
+
     Reply reply_;
     std::size_t sent_ = 0;
 };

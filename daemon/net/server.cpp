@@ -70,6 +70,8 @@ private:
             acceptor_.set_option(tcp::acceptor::reuse_address(true));
             if (config.ipv6) acceptor_.set_option(asio::ip::v6_only(!config.ipv4));
             acceptor_.bind({family, config.dbd_port});
+            // Clients speak first, so one wake-up serves for both the connection and its handshake.
+            os::set_option(acceptor_.native_handle(), IPPROTO_TCP, TCP_DEFER_ACCEPT, 1);
             acceptor_.listen();
         } catch (const boost::system::system_error& error) {
             throw std::runtime_error(

@@ -173,6 +173,7 @@ bool needs_no_transaction(const Record& record, bool track_wckey) {
         const bool links_texts = is_first_start(*start) && (start->env_hash || start->script_hash);
         return !links_texts && !(track_wckey && start->wckey);
     }
+    if (const auto* heavy = std::get_if<JobHeavy>(&record.body)) return !heavy->env || !heavy->script;
     return record.type == MessageType::job_complete || record.type == MessageType::step_start ||
            record.type == MessageType::step_complete;
 }

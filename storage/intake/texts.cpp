@@ -19,24 +19,24 @@ void SharedTexts::add_text(const Text& hash, const Text& text) {
 }
 
 void SharedTexts::flush() {
-    Bulk hashes, texts;
-    for (const std::string_view hash : used_) hashes.row(hash);
-    // A row that a purge has marked, but not yet deleted, is in use again.
-    db_.execute(Sql("insert into ? (?) values (?) on duplicate key update last_used = current_timestamp, deleted = 0",
-                    table_, hash_column_),
-                hashes);
-
-    for (const auto& [hash, text] : texts_) texts.row(text, hash);
-    db_.execute(Sql("update ? set ? where ?", table_, Sql("? = ?", text_column_), Sql("? = ?", hash_column_)), texts);
-
     for_each_page(used_, [&](std::span<const std::string_view> page) {
-        Rows rows = db_.stream(Sql("select ?, hash_inx, ? is not null from ? where ? in (?)", hash_column_,
-                                   text_column_, table_, hash_column_, in_list(page)));
+        Sql hashes;
+        for (const std::string_view hash : page) hashes.join(",", "(?)", hash);
+        // A row that a purge has marked, but not yet deleted, is in use again.
+        Rows rows = db_.stream(
+            Sql("insert into ? (?) values ? on duplicate key update last_used = current_timestamp, deleted = 0"
+                " returning ?, hash_inx, ? is not null",
+                table_, hash_column_, hashes, hash_column_, text_column_));
         while (rows.next()) {
             const auto found = rows_.find(rows.view(0));
-            if (found != rows_.end()) found->second = {rows.get<u64>(1), rows.get<bool>(2)};
+            if (found != rows_.end())
+                found->second = {rows.get<u64>(1), rows.get<bool>(2) || texts_.contains(found->first)};
         }
     });
+
+    Bulk texts;
+    for (const auto& [hash, text] : texts_) texts.row(text, hash);
+    db_.execute(Sql("update ? set ? where ?", table_, Sql("? = ?", text_column_), Sql("? = ?", hash_column_)), texts);
 }
 
 }  // namespace tally::storage::intake

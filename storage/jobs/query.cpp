@@ -20,6 +20,9 @@ namespace {
 using namespace protocol;
 namespace flag = job_query_flag;
 
+/// The server reads this many jobs in well under a millisecond, so whatever waits for its core does not wait long.
+constexpr std::size_t short_page_size = 32;
+
 constexpr auto job_columns = [](auto& column, Is<Job> auto& job) {
     column("job_db_inx", job.db_index);
     column("coalesce(nullif(a.acct, ''), nullif(account, ''))", job.account);
@@ -310,7 +313,8 @@ private:
 };
 
 void visit_cluster(Connection& db, const ClusterName& cluster, const JobQuery& query,
-                   const std::optional<Viewer>& viewer, Time now, const std::function<void(const Job&)>& visit) {
+                   const std::optional<Viewer>& viewer, Time now, const std::function<void(const Job&)>& visit,
+ const std::function<bool()>& must_give_way) {
     // Hooks ask for single jobs in great numbers, and the server spends more on planning a statement than on running it.
     if (const auto lookup = lookup_by_id(cluster, query, viewer)) {
         PageReader reader(db, cluster, query, nullptr, now);
@@ -324,34 +328,36 @@ void visit_cluster(Connection& db, const ClusterName& cluster, const JobQuery& q
 
     // While one page is handed out, the database works on the next.
     std::array readers{PageReader(db, cluster, query, nodes, now), PageReader(db, cluster, query, nodes, now)};
-    const std::launch launch = indexes.size() > page_size ? std::launch::async : std::launch::deferred;
     std::future<void> delivery;
-    std::size_t turn = 0;
-    for_each_page(indexes, [&](std::span<const u64> page) {
-        PageReader& reader = readers.at(turn++ % readers.size());
-        reader.read(page);
+    for (std::size_t at = 0, turn = 0; at < indexes.size(); ++turn) {
+        const bool gives_way = must_give_way && must_give_way();
+        const std::size_t count = std::min(gives_way ? short_page_size : page_size, indexes.size() - at);
+        PageReader& reader = readers.at(turn % readers.size());
+        reader.read(std::span(indexes).subspan(at, count));
+        at += count;
         if (delivery.valid()) delivery.get();
+        const std::launch launch = gives_way || at == indexes.size() ? std::launch::deferred : std::launch::async;
         delivery = std::async(launch, &PageReader::deliver, &reader, std::cref(visit));
-    });
+    }
     if (delivery.valid()) delivery.get();
 }
 
 }  // namespace
 
 void for_each_job(Connection& db, JobQuery query, const std::optional<Viewer>& viewer, Time now,
-                  const std::function<void(const Job&)>& visit) {
+                  const std::function<void(const Job&)>& visit, const std::function<bool()>& must_give_way) {
     apply_default_window(query, now);
     // One cluster, rightly spelt, is the usual case, and needs no look-up. If it has no tables, nothing has been
     // visited.
     if (items(query.clusters).size() == 1 && ClusterName::is_valid(query.clusters->front())) {
         try {
-            return visit_cluster(db, ClusterName(query.clusters->front()), query, viewer, now, visit);
+            return visit_cluster(db, ClusterName(query.clusters->front()), query, viewer, now, visit, must_give_way);
         } catch (const DbError& error) {
             if (error.fault() != Fault::missing) throw;
         }
     }
     for (const ClusterName& cluster : admin::chosen_clusters(db, query.clusters))
-        visit_cluster(db, cluster, query, viewer, now, visit);
+        visit_cluster(db, cluster, query, viewer, now, visit, must_give_way);
 }
 
 }  // namespace tally::storage::jobs
