@@ -10,6 +10,7 @@
 #include "daemon/standby.hpp"
 #include "daemon/warden.hpp"
 #include "storage/os/pause.hpp"
+#include "storage/os/sockets.hpp"
 
 namespace tally::daemon {
 namespace {
@@ -64,7 +65,7 @@ void serve(CurrentSetup& setup, Role role, const std::function<void()>& reconfig
 }  // namespace
 
 void run_daemon(CurrentSetup& setup, const std::function<void()>& reconfigure, const std::stop_token& stop) {
-    const Role role = role_of(host_name(), setup.get()->config);
+    const Role role = role_of(os::host_name(), setup.get()->config);
     std::optional<Endpoint> endpoint;
     if (const auto address = setup.get()->config.metrics_listen) endpoint.emplace(*address);
     const std::jthread watchdog(feed_watchdog);

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <future>
 
 #include "daemon/config/values.hpp"
@@ -40,12 +39,6 @@ std::optional<Link> greet_primary(const Setup& setup, std::string& failure) {
 }
 
 }  // namespace
-
-std::string host_name() {
-    std::array<char, 256> name{};
-    ::gethostname(name.data(), name.size() - 1);
-    return name.data();
-}
 
 Role role_of(const std::string& host, const Config& config) {
     const bool has_standby = !config.dbd_backup_host.empty();

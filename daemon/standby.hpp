@@ -9,8 +9,6 @@ namespace tally::daemon {
 
 enum class Role { primary, standby };
 
-std::string host_name();
-
 /// From `DbdHost` and `DbdBackupHost`. Throws if both are set and `host` is neither, since it could be either.
 Role role_of(const std::string& host, const Config& config);
 

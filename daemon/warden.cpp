@@ -6,10 +6,10 @@
 
 #include "daemon/database.hpp"
 #include "daemon/monitoring/health.hpp"
-#include "daemon/standby.hpp"
 #include "storage/admin/names.hpp"
 #include "storage/dump/restore.hpp"
 #include "storage/os/pause.hpp"
+#include "storage/os/sockets.hpp"
 #include "storage/schema.hpp"
 #include "storage/server_checks.hpp"
 
@@ -33,7 +33,7 @@ u64 random_instance() {
 Warden::Warden(Services& services, bool may_create)
     : services_(services),
       may_create_(may_create),
-      self_{random_instance(), host_name(), services.setup.get()->config.dbd_port, static_cast<u32>(::getpid())} {}
+      self_{random_instance(), os::host_name(), services.setup.get()->config.dbd_port, static_cast<u32>(::getpid())} {}
 
 void Warden::prepare() {
     const storage::Login& login = services_.pool.login();

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <ctime>
 #include <nlohmann/json.hpp>
 
@@ -12,6 +11,7 @@
 #include "daemon/config/config.hpp"
 #include "daemon/config/values.hpp"
 #include "protocol/wire.hpp"
+#include "storage/os/sockets.hpp"
 
 namespace tally::daemon {
 namespace {
@@ -37,10 +37,8 @@ Time lifetime_in(std::string_view auth_info) {
 }
 
 std::string short_host_name() {
-    std::array<char, 256> name{};
-    ::gethostname(name.data(), name.size() - 1);
-    const std::string_view whole = name.data();
-    return std::string(whole.substr(0, whole.find('.')));
+    const std::string whole = os::host_name();
+    return whole.substr(0, whole.find('.'));
 }
 
 }  // namespace

@@ -24,12 +24,16 @@ constexpr std::size_t bulk_packet_bytes_max = 4 << 20;
 constexpr int transaction_attempts = 4;
 constexpr std::chrono::seconds column_check_lifetime{1};
 
-/// Stock's mode, which is not strict: text that a column cannot hold is altered, where an error would block a
-/// controller's queue for ever. A reader that is slowed by its disk must not be dropped either. Without index
-/// merges, looking a job up would read the whole table.
 constexpr std::string_view session_settings =
-    "set session sql_mode = 'ANSI_QUOTES,NO_ENGINE_SUBSTITUTION', autocommit = 1, net_write_timeout = 900,"
-    " optimizer_switch = 'index_merge=on,index_merge_union=on,index_merge_sort_union=on'";
+    // Stock's mode, which is not strict: text that a column cannot hold is altered, where an error would block a
+    // controller's queue for ever.
+    "set session sql_mode = 'ANSI_QUOTES,NO_ENGINE_SUBSTITUTION', autocommit = 1,"
+    // A reader that is slowed by its disk must not be dropped.
+    " net_write_timeout = 900,"
+    // Looking jobs up would read the whole table without index merges, or by the statistics of a column that is
+    // nearly always 0, such as het_job_id.
+    " optimizer_switch = 'index_merge=on,index_merge_union=on,index_merge_sort_union=on',"
+    " eq_range_index_dive_limit = 0";
 
 void set_option(MYSQL* handle, mysql_option option, const std::string& value) {
     if (!value.empty()) mysql_optionsv(handle, option, value.c_str());

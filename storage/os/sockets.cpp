@@ -3,6 +3,9 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <unistd.h>
+
+#include <array>
 
 namespace tally::os {
 
@@ -17,6 +20,12 @@ void tune_socket(int socket, const Keepalive& keepalive) {
 bool has_news(int socket, std::chrono::milliseconds wait) {
     pollfd watched{.fd = socket, .events = POLLIN | POLLRDHUP, .revents = 0};
     return ::poll(&watched, 1, static_cast<int>(wait.count())) != 0;
+}
+
+std::string host_name() {
+    std::array<char, 256> name{};
+    ::gethostname(name.data(), name.size() - 1);
+    return name.data();
 }
 
 }  // namespace tally::os

@@ -3,6 +3,7 @@
 #include <sys/socket.h>
 
 #include <chrono>
+#include <string>
 
 namespace tally::os {
 
@@ -22,5 +23,8 @@ void tune_socket(int socket, const Keepalive& keepalive);
 
 /// Whether the peer has hung up, or sent something. It waits that long at most.
 bool has_news(int socket, std::chrono::milliseconds wait = {});
+
+/// This host, as gethostname gives it.
+std::string host_name();
 
 }  // namespace tally::os
