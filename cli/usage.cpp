@@ -174,8 +174,8 @@ Section section_for(const TresName& tres, const UsageReport& report, const std::
         rollup::grow(section.total.priced_seconds, amount.priced_seconds);
         section.total.cost += amount.cost;
     }
-    std::ranges::stable_sort(section.rows, {},
-                             [](const auto& row) { return std::pair(row.first->period, ~row.second.seconds); });
+    std::ranges::sort(section.rows, {},
+                      [](const auto& row) { return std::tuple(row.first->period, ~row.second.seconds, row.first); });
     return section;
 }
 

@@ -8,7 +8,7 @@ namespace tally::daemon {
 /// Takes frames from the network thread to the lanes.
 class Dispatcher {
 public:
-    /// Takes a reply. If `may_wait`, it may block for a moment, and return the next frame for the same thread to answer.
+    /// Takes a reply. If `may_wait`, it may block briefly, and return the next frame for this thread to answer.
     using Done = std::function<std::optional<std::string>(Reply reply, bool may_wait)>;
 
     explicit Dispatcher(Services& services);

@@ -46,8 +46,8 @@ std::vector<OpenRun> open_runs(Connection& db, const ClusterName& cluster, Time 
     std::vector<OpenRun> runs;
     for (Rows rows =
              db.stream(Sql("select ?, ? from ? j force index (rollup2) where j.time_end = 0 and j.deleted = 0"
-" order by id_job, time_submit", column_names<OpenRun>(open_run_columns),
-                           orphan_sign(cluster, now), cluster.table("job")));
+                           " order by id_job, time_submit",
+                           column_names<OpenRun>(open_run_columns), orphan_sign(cluster, now), cluster.table("job")));
          rows.next();) {
         OpenRun& run = runs.emplace_back();
         rows.load(read_record(rows, open_run_columns, run), run.sign);

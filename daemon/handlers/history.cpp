@@ -39,8 +39,9 @@ Reply list_jobs(Call& call, const JobQuery& query, const std::optional<storage::
         // One job by id, which hooks ask for in great numbers, is not worth the three round trips of a snapshot.
         const bool is_look_up = filled(query.jobs) && query.jobs->size() == 1 && !filled(query.states);
         if (!call.session.open_change && !is_look_up) snapshot.emplace(call.db(), storage::Transaction::Kind::snapshot);
-        storage::jobs::for_each_job(call.db(), query, viewer, std::time(nullptr),
-                                    [&](const Job& job) { jobs.add(job); }, [&] { return delays_records(call.services); });
+        storage::jobs::for_each_job(
+            call.db(), query, viewer, std::time(nullptr), [&](const Job& job) { jobs.add(job); },
+            [&] { return delays_records(call.services); });
     }
     return jobs.finish(MessageType::got_jobs);
 }

@@ -235,13 +235,13 @@ private:
     /// A job that has started belongs to the row of its start; one that waits, to any that is not over.
     void read_reservation_names() {
         if (std::ranges::none_of(page(), [](const Entry& entry) { return entry.job.resv_id; })) return;
-        Rows rows = db_.stream(
-            Sql("select job_db_inx, (select nullif(resv_name, '') from ? r where r.id_resv = j.id_resv"
-                " and (j.time_start = 0 or r.time_start <= j.time_start)"
-                " and (r.time_end = 0 or r.time_end >= if(j.time_start, j.time_start, j.time_submit))"
-                " order by r.time_start desc limit 1)"
-                " from ? j force index (primary) where job_db_inx in (?) and id_resv != 0",
-                cluster_.table("resv"), cluster_.table("job"), indexes_));
+        Rows rows =
+            db_.stream(Sql("select job_db_inx, (select nullif(resv_name, '') from ? r where r.id_resv = j.id_resv"
+                           " and (j.time_start = 0 or r.time_start <= j.time_start)"
+                           " and (r.time_end = 0 or r.time_end >= if(j.time_start, j.time_start, j.time_submit))"
+                           " order by r.time_start desc limit 1)"
+                           " from ? j force index (primary) where job_db_inx in (?) and id_resv != 0",
+                           cluster_.table("resv"), cluster_.table("job"), indexes_));
         while (rows.next()) rows.load(1, by_index_.at(rows.get<u64>(0))->job.resv_name);
     }
 
@@ -314,8 +314,8 @@ private:
 
 void visit_cluster(Connection& db, const ClusterName& cluster, const JobQuery& query,
                    const std::optional<Viewer>& viewer, Time now, const std::function<void(const Job&)>& visit,
- const std::function<bool()>& must_give_way) {
-    // Hooks ask for single jobs in great numbers, and the server spends more on planning a statement than on running it.
+                   const std::function<bool()>& must_give_way) {
+    // Hooks ask for single jobs in great numbers, and the server takes longer to plan a statement than to run it.
     if (const auto lookup = lookup_by_id(cluster, query, viewer)) {
         PageReader reader(db, cluster, query, nullptr, now);
         if (reader.read_if_alone(*lookup)) return reader.deliver(visit);

@@ -19,6 +19,6 @@ struct Viewer {
 /// and may be called on another thread. While `must_give_way` says so, it works in short bursts on one thread.
 void for_each_job(Connection& db, protocol::JobQuery query, const std::optional<Viewer>& viewer, Time now,
                   const std::function<void(const protocol::Job&)>& visit,
- const std::function<bool()>& must_give_way = {});
+                  const std::function<bool()>& must_give_way = {});
 
 }  // namespace tally::storage::jobs

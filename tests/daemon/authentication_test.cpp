@@ -84,12 +84,16 @@ struct SlurmSite {
     }
 
     Authenticator daemon(const std::string& auth_info = "", const std::string& hash = "hash/k12") const {
-        return Authenticator({.path = folder.path() / "slurmdbd.conf", .auth_type = "auth/slurm", .auth_info = auth_info, .hash_plugin = hash});
+        return Authenticator({.path = folder.path() / "slurmdbd.conf",
+                              .auth_type = "auth/slurm",
+                              .auth_info = auth_info,
+                              .hash_plugin = hash});
     }
 
     /// Later members of a JSON object replace earlier ones.
     static std::string claims(const std::string& changes = "") {
-        return R"({"exp":4000000000,"ruid":4294967295,"context":"sack","uid":7001,"gid":7001,"id":{"name":"guest"})" + changes + "}";
+        return R"({"exp":4000000000,"ruid":4294967295,"context":"sack","uid":7001,"gid":7001,"id":{"name":"guest"})" +
+               changes + "}";
     }
 
     Identity bearer(const std::string& token, const std::string& auth_info = "") const {
@@ -156,7 +160,8 @@ TEST_CASE_METHOD(SlurmSite, "a token of auth/slurm counts only with the right ke
     CHECK(bearer(hs256(claims(R"(,"ruid":0)"), secret)).uid == 7001);
 
     CHECK_THROWS_WITH(bearer(hs256(claims(), "another key")), Containing("signature"));
-    CHECK_THROWS_WITH(bearer(base64url(R"({"alg":"none"})") + "." + base64url(claims()) + "."), Containing("signature"));
+    CHECK_THROWS_WITH(bearer(base64url(R"({"alg":"none"})") + "." + base64url(claims()) + "."),
+                      Containing("signature"));
     CHECK_THROWS_WITH(bearer(hs256(claims(R"(,"exp":1700000000)"), secret)), Containing("expired"));
     CHECK_THROWS_WITH(bearer(hs256(claims(R"(,"ruid":2001)"), secret)), Containing("another user"));
     CHECK_THROWS_WITH(bearer(hs256(claims(R"(,"ruid":-1)"), secret)), Containing("another user"));
@@ -169,12 +174,14 @@ TEST_CASE_METHOD(SlurmSite, "a token of auth/slurm counts only with the right ke
 
 TEST_CASE_METHOD(SlurmSite, "slurm.jwks wins over slurm.key, and each of its keys counts until it expires") {
     const auto key = [](const std::string& id, const std::string& more = "") {
-        return R"({"alg":"HS256","kty":"oct","kid":")" + id + R"(","k":")" + base64url(id + " is a long secret") + '"' + more + "}";
+        return R"({"alg":"HS256","kty":"oct","kid":")" + id + R"(","k":")" + base64url(id + " is a long secret") + '"' +
+               more + "}";
     };
     const auto token = [](const std::string& id) {
         return hs256(claims(), id + " is a long secret", R"({"alg":"HS256","typ":"JWT","kid":")" + id + "\"}");
     };
-    write("slurm.jwks", R"({"keys":[)" + key("old", R"(,"exp":1700000000)") + "," + key("other") + "," + key("new", R"(,"use":"default")") + "]}");
+    write("slurm.jwks", R"({"keys":[)" + key("old", R"(,"exp":1700000000)") + "," + key("other") + "," +
+                            key("new", R"(,"use":"default")") + "]}");
     CHECK(bearer(token("other")).uid == 7001);
     CHECK(bearer(hs256(claims(), "new is a long secret")).uid == 7001);
     CHECK_THROWS_WITH(bearer(token("old")), Containing("the key old has expired"));

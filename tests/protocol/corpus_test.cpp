@@ -36,7 +36,8 @@ void add_sample(std::vector<Sample>& samples, Version version, std::string_view 
 
 std::vector<Sample> load_corpus() {
     std::vector<Sample> samples;
-    for (const auto& [release, version] : std::map<std::string, Version>{{"24.11", v24_11}, {"25.05", v25_05}, {"25.11", v25_11}, {"26.05", v26_05}}) {
+    for (const auto& [release, version] :
+         std::map<std::string, Version>{{"24.11", v24_11}, {"25.05", v25_05}, {"25.11", v25_11}, {"26.05", v26_05}}) {
         std::ostringstream file;
         file << std::ifstream(std::filesystem::path(TESTS_DIR) / "corpus" / release / "frames").rdbuf();
         const std::string frames = file.str();
