@@ -57,7 +57,8 @@ std::vector<Finding> check_character_sets(Connection& db) {
             {fmt::format("{} tables are {} and cannot hold all of UTF-8, so other characters in names and scripts "
                          "are stored as '?'",
                          narrow.get<u64>(0), narrow.view(1)),
-             "convert them with tallyctl schema upgrade --utf8"});
+             "convert them with tallyctl schema upgrade --utf8, after which a slurmdbd older than 26.05 must not be "
+             "started on them"});
     }
     return findings;
 }
