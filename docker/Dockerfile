@@ -26,4 +26,4 @@ EXPOSE 6819
 HEALTHCHECK --interval=10s --timeout=5s --start-period=60s \
     CMD ["curl", "-sS", "--fail-with-body", "--noproxy", "*", "http://127.0.0.1:9819/readyz"]
 # Further arguments go to tallydbd, such as: -o PrivateData=jobs
-ENTRYPOINT ["tini", "--", "/usr/sbin/tallydbd", "-D", "-o", "MetricsListen=127.0.0.1:9819"]
+ENTRYPOINT ["tini", "-s", "--", "/usr/sbin/tallydbd", "-D", "-o", "MetricsListen=127.0.0.1:9819"]
