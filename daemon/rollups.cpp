@@ -108,6 +108,7 @@ void Rollups::roll_cluster(rollup::Session& session, const ClusterName& cluster,
                            bool then_purge) {
     const auto setup = setup_.get();
     const rollup::Settings& settings = setup->config.rollup;
+    session.must_give_way = [this] { return right_of_way_.must_give_way(); };
     const rollup::Report report = rollup::roll_up(session, cluster, settings, request);
     log_report(cluster, request, report);
     const auto took = [&](Period period) {

@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <thread>
 
+#include "daemon/right_of_way.hpp"
 #include "daemon/setup.hpp"
 #include "daemon/statistics.hpp"
 #include "rollup/run.hpp"
@@ -13,8 +14,8 @@ namespace tally::daemon {
 /// Each run has a connection of its own, and holds a lock in the database against every other.
 class Rollups {
 public:
-    Rollups(CurrentSetup& setup, storage::Login login, Statistics& statistics)
-        : setup_(setup), login_(std::move(login)), statistics_(statistics) {}
+    Rollups(CurrentSetup& setup, storage::Login login, Statistics& statistics, const RightOfWay& right_of_way)
+        : setup_(setup), login_(std::move(login)), statistics_(statistics), right_of_way_(right_of_way) {}
     ~Rollups() { stop(); }
 
     /// Begins the automatic runs.
@@ -48,6 +49,7 @@ private:
     CurrentSetup& setup_;
     const storage::Login login_;
     Statistics& statistics_;
+    const RightOfWay& right_of_way_;
     std::stop_source stop_;
     std::mutex mutex_;
     std::condition_variable_any wakeup_;

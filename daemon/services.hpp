@@ -25,12 +25,10 @@ struct Services {
     LateUsers late_users;
     ReplySpace reply_space;
     Statistics statistics;
-    Rollups rollups{setup, pool.login(), statistics};
+    RightOfWay right_of_way;
+    Rollups rollups{setup, pool.login(), statistics, right_of_way};
     HistoryGuard history{setup.get()->config};
     Replica replica{setup.get()->config, pool.login()};
-
-    /// When a controller last sent a record.
-    std::atomic<Time> last_record = 0;
 
     /// The ids of the QOS in `DefaultQOS`, which a new cluster gets. Set before the first client is served.
     Shared<std::vector<u32>> default_qos{std::vector<u32>()};

@@ -1,5 +1,6 @@
 #include "rollup/run.hpp"
 
+#include "rollup/lookahead.hpp"
 #include "storage/log.hpp"
 #include "storage/rollup_marks.hpp"
 
@@ -58,7 +59,8 @@ public:
           observer_(observer),
           plan_(std::move(plan)),
           now_(now),
-          subjects_(usage::subjects.begin(), usage::subjects.end()) {
+          subjects_(usage::subjects.begin(), usage::subjects.end()),
+          lookahead_(session, cluster, settings.rules) {
         if (!settings.track_wckey) std::erase(subjects_, Subject::wckey);
     }
 
@@ -72,8 +74,7 @@ public:
         for (std::size_t at = 0; at < months.size(); ++at) {
             days_summed_ = {};
             for (Span rest = chunked & months[at]; !rest.empty();) {
-                const Periods days(day, rest);
-                const Span chunk = rest & Span{0, days[std::min(chunk_days_, days.size()) - 1].end};
+                const Span chunk = chunk_from(rest.start);
                 perform(hour, chunk, [&] { roll_chunk(chunk, months[at]); });
                 rest.start = chunk.end;
                 if (observer_.progress) observer_.progress(chunked, chunk.end);
@@ -92,6 +93,14 @@ private:
     std::string describe(Span span) const {
         return fmt::format("rollup of cluster {} from {} to {}", cluster_.str(), format_time(span.start),
                            format_time(span.end));
+    }
+
+    /// Whole days, within one month. Empty at the end.
+    Span chunk_from(Time start) const {
+        const Span rest = (plan_.spans[hour] | plan_.spans[day]) & Span{start, next(month, start)};
+        if (rest.empty()) return {};
+        const Periods days(day, rest);
+        return rest & Span{0, days[std::min(chunk_days_, days.size()) - 1].end};
     }
 
     void perform(Period level, Span span, const std::function<void()>& step) {
@@ -114,40 +123,49 @@ private:
 
     void roll_chunk(Span chunk, Span its_month) {
         Step step{.spans = {{chunk & plan_.spans[hour], chunk & plan_.spans[day], {}}}};
-        const Periods hours(hour, chunk);
         const Periods days(day, step.spans[day]);
 
         Transaction snapshot(db_, Transaction::Kind::snapshot);
         step.marks = usage::read_marks(db_, cluster_);
-        const usage::Records records = usage::read_records(db_, cluster_, chunk);
-        const Usage computed = hourly_usage(records, hours, settings_.rules);
         if (!continues_) step.stored[hour] = read_usage(hour, chunk);
         step.stored[day] = read_usage(day, step.spans[day]);
+        std::optional<Computed> fresh = lookahead_.take(chunk);
+        if (!fresh) fresh = compute(db_, cluster_, chunk, settings_.rules);
+        const Usage& computed = fresh->hours;
+        prepare_next(chunk, *fresh, step.stored[hour]);
         if (request_.on_purged != OnPurged::overwrite) {
             detect_purges(db_, cluster_, step.stored[hour], computed, plan_.horizon);
             check_horizon(cluster_, request_, plan_);
         }
-        step.reservations = changed_reservations(records.reservations, chunk);
+        step.reservations = changed_reservations(fresh->reservations, chunk);
         snapshot.commit();
 
-        std::size_t size = records.jobs.size();
         for (const Subject subject : subjects_) {
             const Time horizon = plan_.horizon.of(subject);
             step.wanted[hour][subject] = overlay(step.stored[hour][subject], computed[subject],
                                                  [&](Time time) { return time >= horizon && plan_.computes(time); });
             step.wanted[day][subject] = overlay(step.stored[day][subject], sum_into(days, step.wanted[hour][subject]),
                                                 [first = floor(day, horizon)](Time time) { return time >= first; });
-            size += std::max(computed[subject].size(), step.stored[hour][subject].size());
         }
-        if (store(step)) look_for_late_records(hours, computed, step.spans[hour].start);
+        if (store(step)) look_for_late_records(chunk, computed, step.spans[hour].start);
 
         rolled_until_ = std::max(rolled_until_, chunk.end);
         for (const Subject subject : subjects_) {
             days_summed_[subject] =
                 sum_into(Periods(month, its_month), merged(days_summed_[subject], step.wanted[day][subject]));
         }
+    }
+
+    /// Sizes the next chunk by this one, and sets it going.
+    void prepare_next(Span chunk, const Computed& computed, const Usage& stored) {
+        std::size_t size = computed.jobs;
+        for (const Subject subject : subjects_)
+            size += std::max(computed.hours[subject].size(), stored[subject].size());
         const std::size_t size_per_day = size / Periods(day, chunk).size() + 1;
         chunk_days_ = std::clamp<std::size_t>(chunk_size_wanted / size_per_day, 1, chunk_days_max);
+        // A dry run holds no lock, so it must see records and usage in one snapshot.
+        const Span following = chunk_from(chunk.end);
+        if (!following.empty() && !request_.dry_run && !session_.must_give_way()) lookahead_.start(following);
     }
 
     /// The days of this run come from memory, which a dry run has not stored.
@@ -183,7 +201,8 @@ private:
         const bool only_new_hours = plan_.gaps.empty() || plan_.gaps.front().start >= rolled_until_;
         const bool appending = only_new_hours && (chunk & plan_.spans[hour]).start == rolled_until_;
         for (usage::Reservation reservation : all) {
-            const double stored = reservation.unused_wall;
+            // The chunk before may have changed it since the records were read.
+            const double stored = reservation.unused_wall = usage::read_unused_wall(db_, cluster_, reservation);
             Span span = reservation.span & Span{0, std::max(chunk.end, rolled_until_)};
             if (span.start < rolled_until_ && (appending || span.start < plan_.horizon.associations)) {
                 span.start = rolled_until_;
@@ -230,12 +249,12 @@ private:
     }
 
     /// A record that came between the snapshot and the commit found the marks still low, and had nothing to lower.
-    void look_for_late_records(const Periods& hours, const Usage& computed, Time start) {
-        session_.persist(describe(hours.whole()), [&] {
+    void look_for_late_records(Span chunk, const Usage& computed, Time start) {
+        session_.persist(describe(chunk), [&] {
             Transaction snapshot(db_, Transaction::Kind::snapshot);
-            const usage::Records records = usage::read_records(db_, cluster_, hours.whole());
+            const bool differs = compute(db_, cluster_, chunk, settings_.rules).hours != computed;
             snapshot.commit();
-            if (hourly_usage(records, hours, settings_.rules) != computed) storage::rewind_rollup(db_, cluster_, start);
+            if (differs) storage::rewind_rollup(db_, cluster_, start);
         });
     }
 
@@ -248,6 +267,7 @@ private:
     Plan plan_;
     const Time now_;
     std::vector<Subject> subjects_;
+    Lookahead lookahead_;
     std::map<std::pair<Subject, Period>, usage::Table> tables_;
     Time rolled_until_ = 0;
     bool continues_ = false;  ///< The ordinary hourly run, which begins where the stored hours end.

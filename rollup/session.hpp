@@ -14,10 +14,14 @@ public:
     explicit Session(const storage::Login& login, std::stop_token stop = {});
 
     storage::Connection& db() { return db_; }
+    const storage::Login& login() const { return db_.login(); }
     const std::stop_token& stop_token() const { return stop_; }
 
     /// From now on it throws where it would wait for another rollup, or try again after a conflict.
     void never_wait() { patient_ = false; }
+
+    /// Whether more urgent work needs the processor now.
+    std::function<bool()> must_give_way = [] { return false; };
 
     /// Runs `work`. After a lock wait timeout, a deadlock or a snapshot conflict it logs, waits and runs it again.
     void persist(std::string_view what, const std::function<void()>& work);

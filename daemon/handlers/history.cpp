@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <ctime>
-#include <thread>
 
 #include "daemon/permissions/history.hpp"
 #include "storage/admin/edit.hpp"
@@ -25,12 +24,6 @@ ListOf<Record> from_each_cluster(Call& call, const List<std::string>& names, aut
     return all;
 }
 
-/// At full speed a large query keeps two cores busy.
-bool delays_records(const Services& services) {
-    static const bool few_cores = std::thread::hardware_concurrency() < 4;
-    return few_cores && std::time(nullptr) - services.last_record <= 1;
-}
-
 Reply list_jobs(Call& call, const JobQuery& query, const std::optional<storage::jobs::Viewer>& viewer) {
     ListSpool jobs(call.session.version, call.services.reply_space, call.session.identity.uid, call.config().state_dir);
     const bool texts_of_all = (query.flags & (job_query_flag::script | job_query_flag::env)) && !filled(query.jobs);
@@ -41,7 +34,7 @@ Reply list_jobs(Call& call, const JobQuery& query, const std::optional<storage::
         if (!call.session.open_change && !is_look_up) snapshot.emplace(call.db(), storage::Transaction::Kind::snapshot);
         storage::jobs::for_each_job(
             call.db(), query, viewer, std::time(nullptr), [&](const Job& job) { jobs.add(job); },
-            [&] { return delays_records(call.services); });
+            [&] { return call.services.right_of_way.must_give_way(); });
     }
     return jobs.finish(MessageType::got_jobs);
 }

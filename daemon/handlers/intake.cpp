@@ -48,7 +48,7 @@ public:
 
     /// One reply for each message. If it throws, those in `replies` still hold.
     void take(std::span<const std::string_view> messages) try {
-        call_.services.last_record = now_;
+        call_.services.right_of_way.note_record(now_);
         adopt_controller(call_);
         records_.reserve(messages.size());
         for (const std::string_view message : messages) {

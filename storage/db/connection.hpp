@@ -75,6 +75,9 @@ public:
 
     bool in_transaction() const;
 
+    /// For another connection to the same server.
+    const Login& login() const { return login_; }
+
     /// False once the server has closed the connection or a call has found it lost. It costs no round trip.
     bool usable() const;
 

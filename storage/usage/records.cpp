@@ -219,6 +219,12 @@ std::vector<Job> read_reserved_jobs(Connection& db, const ClusterName& cluster, 
     return jobs;
 }
 
+double read_unused_wall(Connection& db, const ClusterName& cluster, const Reservation& reservation) {
+    const Sql stored("select unused_wall from ? where id_resv = ? and time_start = ?", cluster.table("resv"),
+                     reservation.id, reservation.key_start);
+    return db.value<double>(stored).value_or(reservation.unused_wall);
+}
+
 void store_unused_wall(Connection& db, const ClusterName& cluster, const Reservation& reservation) {
     db.execute(Sql("update ? set unused_wall = ? where id_resv = ? and time_start = ?", cluster.table("resv"),
                    reservation.unused_wall, reservation.id, reservation.key_start));

@@ -67,6 +67,7 @@ std::vector<Event> read_events(Connection& db, const ClusterName& cluster, Span 
 /// The jobs that ran in one reservation during `span`, without their suspensions.
 std::vector<Job> read_reserved_jobs(Connection& db, const ClusterName& cluster, u32 reservation, Span span);
 
+double read_unused_wall(Connection& db, const ClusterName& cluster, const Reservation& reservation);
 void store_unused_wall(Connection& db, const ClusterName& cluster, const Reservation& reservation);
 
 /// The earliest end in the table of jobs, events, reservations or suspensions; `for_ever` if nothing has ended.
