@@ -60,7 +60,8 @@ Reply answer(Call& call, Packet request) {
     const Session& session = call.session;
     const Route* route = find_route(request.type);
     if (!route) return refuse_unserved(session, request.type);
-    log::at(log::Level::debug2, "{} from {}", name(request.type), session.describe());
+    if (log::enabled(log::Level::debug2))
+        log::at(log::Level::debug2, "{} from {}", name(request.type), session.describe());
     const Stopwatch stopwatch;
     Reply reply;
     try {

@@ -68,7 +68,11 @@ private:
         if (have > 0 && session_->authenticated)
             set_deadline(limits::stall_time, "it stopped in the middle of a frame");
         frame_.resize(std::min(frame_size_, std::max(4 * have, 16 * limits::kib)));
-        asio::async_read(socket_, asio::buffer(frame_.data() + have, frame_.size() - have), then(&Client::read_body));
+        asio::mutable_buffer room = asio::buffer(frame_) + have;
+        // A small frame has usually come with its length, and needs no turn of the loop.
+        if (have == 0) room += std::max<ssize_t>(::recv(socket_.native_handle(), room.data(), room.size(), 0), 0);
+        if (room.size() == 0 && frame_.size() == frame_size_) return dispatch();
+        asio::async_read(socket_, room, then(&Client::read_body));
     }
 
     void dispatch() {
