@@ -213,7 +213,9 @@ void Connection::limit_lock_waits(std::chrono::seconds limit) {
 
 bool Connection::in_transaction() const { return (handle_->server_status & SERVER_STATUS_IN_TRANS) != 0; }
 
-bool Connection::usable() const { return mysql_get_socket(handle_.get()) >= 0 && !os::has_news(socket_); }
+bool Connection::open() const { return mysql_get_socket(handle_.get()) >= 0; }
+
+bool Connection::usable() const { return open() && !os::has_news(socket_); }
 
 void Connection::sever() { ::shutdown(socket_, SHUT_RDWR); }
 

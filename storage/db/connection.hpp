@@ -78,7 +78,10 @@ public:
     /// For another connection to the same server.
     const Login& login() const { return login_; }
 
-    /// False once the server has closed the connection or a call has found it lost. It costs no round trip.
+    /// False once a call has found the connection lost.
+    bool open() const;
+
+    /// Also false once the server has closed it. It costs no round trip.
     bool usable() const;
 
     /// From any thread: makes the call in progress, and every later one, fail at once. It does not block.

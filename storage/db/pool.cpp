@@ -32,8 +32,8 @@ Pool::Lease Pool::acquire() {
 }
 
 void Pool::take_back(Connection* connection) {
-    const bool reusable = connection->usable() && !connection->in_transaction();
-    std::shared_ptr<Connection> owned;  // Closed after the lock is released.
+    const bool reusable = connection->open() && !connection->in_transaction();  // `acquire` looks more closely.
+    std::shared_ptr<Connection> owned;                                          // Closed after the lock is released.
     const std::scoped_lock lock(mutex_);
     owned = std::move(lent_.extract(connection).mapped().connection);
     if (reusable && idle_.size() < idle_connections_max) idle_.push_back(std::move(owned));

@@ -23,8 +23,11 @@ namespace flag = job_query_flag;
 /// The server reads this many jobs in well under a millisecond, so whatever waits for its core does not wait long.
 constexpr std::size_t short_page_size = 32;
 
+/// Each row of a job joined with its steps repeats the job, so the join pays only for a few.
+constexpr std::size_t joined_steps_max = 16;
+
 constexpr auto job_columns = [](auto& column, Is<Job> auto& job) {
-    column("job_db_inx", job.db_index);
+    column("j.job_db_inx", job.db_index);
     column("coalesce(nullif(a.acct, ''), nullif(account, ''))", job.account);
     column("a.lineage", job.lineage);
     column("a.user", job.user);
@@ -32,12 +35,12 @@ constexpr auto job_columns = [](auto& column, Is<Job> auto& job) {
     column("array_max_tasks", job.array_max_tasks);
     column("nullif(array_task_str, '')", job.array_task_str);
     column("constraints", job.constraints);
-    column("container", job.container);
+    column("j.container", job.container);
     column("cpus_req", job.req_cpus);
     column("derived_ec", job.derived_exit_code);
     column("derived_es", job.comment);
     column({"exclusive", Schema::v26_05}, job.exclusive);
-    column("exit_code", job.exit_code);
+    column("j.exit_code", job.exit_code);
     column("extra", job.extra);
     column("failed_node", job.failed_node);
     column("j.flags", job.flags);
@@ -54,12 +57,12 @@ constexpr auto job_columns = [](auto& column, Is<Job> auto& job) {
     column("id_user", job.uid);
     column("id_wckey", job.wckey_id);
     column("job_name", job.name);
-    column("ifnull(kill_requid, 4294967295)", job.kill_uid);
+    column("ifnull(j.kill_requid, 4294967295)", job.kill_uid);
     column("licenses", job.licenses);
     column("mcs_label", job.mcs_label);
     column("mem_req", job.req_mem);
-    column("nodelist", job.nodes);
-    column("nodes_alloc", job.alloc_nodes);
+    column("j.nodelist", job.nodes);
+    column("j.nodes_alloc", job.alloc_nodes);
     column({"oversubscribe", Schema::v26_05}, job.oversubscribe);
     column("j.`partition`", job.partition);
     column("j.priority", job.priority);
@@ -68,20 +71,20 @@ constexpr auto job_columns = [](auto& column, Is<Job> auto& job) {
     column({"nullif(resv_req, '')", Schema::v25_05}, job.resv_req);
     column({"segment_size", Schema::v25_05}, job.segment_size);
     column({"sluid", Schema::v26_05}, job.sluid);
-    column("state", job.state);
+    column("j.state", job.state);
     column("state_reason_prev", job.state_reason_prev);
-    column("std_err", job.std_err);
-    column("std_in", job.std_in);
-    column("std_out", job.std_out);
-    column("submit_line", job.submit_line);
+    column("j.std_err", job.std_err);
+    column("j.std_in", job.std_in);
+    column("j.std_out", job.std_out);
+    column("j.submit_line", job.submit_line);
     column("system_comment", job.system_comment);
     column("time_eligible", job.eligible);
-    column("time_end", job.end);
-    column("time_start", job.start);
+    column("j.time_end", job.end);
+    column("j.time_start", job.start);
     column("time_submit", job.submit);
-    column("time_suspended", job.suspended);
-    column("timelimit", job.time_limit);
-    column("tres_alloc", job.tres_alloc);
+    column("j.time_suspended", job.suspended);
+    column("j.timelimit", job.time_limit);
+    column("j.tres_alloc", job.tres_alloc);
     column("tres_req", job.tres_req);
     column("wckey", job.wckey);
     column("work_dir", job.work_dir);
@@ -90,32 +93,32 @@ constexpr auto job_columns = [](auto& column, Is<Job> auto& job) {
 constexpr auto step_columns = [](auto& column, Is<Step> auto& step) {
     column("act_cpufreq", step.stats.act_cpufreq);
     column("consumed_energy", step.stats.consumed_energy);
-    column("container", step.container);
+    column("s.container", step.container);
     column({"cwd", Schema::v25_05}, step.cwd);
-    column("exit_code", step.exit_code);
+    column("s.exit_code", step.exit_code);
     column("id_step", step.id.step_id);
-    column("ifnull(kill_requid, 4294967295)", step.kill_uid);
-    column("nodelist", step.nodes);
-    column("nodes_alloc", step.node_count);
+    column("ifnull(s.kill_requid, 4294967295)", step.kill_uid);
+    column("s.nodelist", step.nodes);
+    column("s.nodes_alloc", step.node_count);
     column("req_cpufreq", step.req_cpufreq_max);
     column("req_cpufreq_gov", step.req_cpufreq_gov);
     column("req_cpufreq_min", step.req_cpufreq_min);
-    column("state", step.state);
-    column({"std_err", Schema::v25_05}, step.std_err);
-    column({"std_in", Schema::v25_05}, step.std_in);
-    column({"std_out", Schema::v25_05}, step.std_out);
+    column("s.state", step.state);
+    column({"s.std_err", Schema::v25_05}, step.std_err);
+    column({"s.std_in", Schema::v25_05}, step.std_in);
+    column({"s.std_out", Schema::v25_05}, step.std_out);
     column("step_het_comp", step.id.het_component);
     column("step_name", step.name);
-    column("submit_line", step.submit_line);
+    column("s.submit_line", step.submit_line);
     column("sys_sec", step.sys_cpu_sec);
     column("sys_usec", step.sys_cpu_usec);
     column("task_cnt", step.task_count);
     column("task_dist", step.task_dist);
-    column("time_end", step.end);
-    column("time_start", step.start);
-    column("time_suspended", step.suspended);
-    column({"timelimit", Schema::v25_05}, step.time_limit);
-    column("tres_alloc", step.tres_alloc);
+    column("s.time_end", step.end);
+    column("s.time_start", step.start);
+    column("s.time_suspended", step.suspended);
+    column({"s.timelimit", Schema::v25_05}, step.time_limit);
+    column("s.tres_alloc", step.tres_alloc);
     column("user_sec", step.user_cpu_sec);
     column("user_usec", step.user_cpu_usec);
     task_stats_columns(column, step.stats.in, step.stats.out);
@@ -148,19 +151,31 @@ public:
 
     void read(std::span<const u64> page) {
         begin(page);
-        for (Rows rows = job_rows({"primary", Sql("job_db_inx in (?)", indexes_)}); rows.next();) load_job(rows);
-        read_details();
+        for (Rows rows = job_rows({"primary", Sql("j.job_db_inx in (?)", indexes_)}); rows.next();) load_job(rows);
+        if (with_steps_) read_steps();
+        settle();
     }
 
-    /// Makes a page of the job that the lookup finds, if any. False if it finds several.
-    bool read_if_alone(Lookup lookup) {
-        lookup.condition.append(" limit 2");
-        for (Rows rows = job_rows(lookup); rows.next();) {
-            if (page_size_ > 0) return false;
-            begin(std::array{rows.get<u64>(0)});
-            load_job(rows);
+    /// Makes a page of the job that the lookup finds, if any, with one statement. False if it finds several jobs, or
+    /// many steps.
+    bool read_if_small(Lookup lookup) {
+        lookup.condition.append(" limit ?", joined_steps_max + 1);
+        std::size_t count = 0;
+        std::size_t step_at = 0;
+        for (Rows rows = job_rows(lookup, with_steps_); rows.next();) {
+            if (count++ == 0) {
+                begin(std::array{rows.get<u64>(0)});
+                step_at = load_job(rows);
+            }
+            if (count > joined_steps_max || rows.get<u64>(0) != indexes_.front()) return false;
+            if (with_steps_ && rows.get<std::optional<u64>>(step_at)) load_step(rows, step_at);
         }
-        if (page_size_ > 0) read_details();
+        for (Entry& entry : page()) {
+            std::ranges::sort(std::span(entry.job.steps).first(entry.step_count), {}, [](const Step& step) {
+                return std::pair(static_cast<i32>(step.id.step_id), step.id.het_component);
+            });
+        }
+        settle();
         return true;
     }
 
@@ -201,15 +216,30 @@ private:
         }
     }
 
-    Rows job_rows(const Lookup& lookup) {
-        return db_.stream(Sql("select ?, ?, ? from ? j force index (?) left join ? a using (id_assoc) where ?",
-                              column_names<Job>(job_columns, schema_),
-                              shared_text(flag::script, "batch_script", "job_script", "script_hash_inx"),
-                              shared_text(flag::env, "env_vars", "job_env", "env_hash_inx"), cluster_.table("job"),
-                              lookup.indexes, cluster_.table("assoc"), lookup.condition));
+    Sql step_fields() const {
+        return Sql("s.job_db_inx, ??", column_names<Step>(step_columns, schema_), nodes_ ? Sql(", s.node_inx") : Sql());
     }
 
-    void load_job(const Rows& rows) {
+    Sql step_in_window() const {
+        return Sql("s.time_start <= ? and (s.time_end = 0 or s.time_end >= ?)", window_.end, window_.start);
+    }
+
+    Rows job_rows(const Lookup& lookup, bool joins_steps = false) {
+        Sql fields("?, ?, ?", column_names<Job>(job_columns, schema_),
+                   shared_text(flag::script, "batch_script", "job_script", "script_hash_inx"),
+                   shared_text(flag::env, "env_vars", "job_env", "env_hash_inx"));
+        Sql tables("? j force index (?) left join ? a using (id_assoc)", cluster_.table("job"), lookup.indexes,
+                   cluster_.table("assoc"));
+        if (joins_steps) {
+            fields.append(", ?", step_fields());
+            tables.append(" left join ? s force index (primary) on s.job_db_inx = j.job_db_inx and ?",
+                          cluster_.table("step"), step_in_window());
+        }
+        return db_.stream(Sql("select ? from ? where ?", fields, tables, lookup.condition));
+    }
+
+    /// Returns the first column not used.
+    std::size_t load_job(const Rows& rows) {
         Entry& entry = *by_index_.at(rows.get<u64>(0));
         Job& job = entry.job;
         std::size_t next = read_record(rows, job_columns, job);
@@ -220,16 +250,18 @@ private:
         entry.stored_start = job.start;
         complete(job);
         choose_steps(entry);
+        return next;
     }
 
-    void read_details() {
+    void settle() {
         read_reservation_names();
         std::map<u64, std::vector<Pause>> pauses = read_pauses(page());
         for (Entry& entry : page()) {
-            if (entry.found)
-                settle_times(entry.job, window_, pauses.empty() ? std::span<Pause>() : pauses[entry.job.db_index]);
+            if (!entry.found) continue;
+            settle_times(entry.job, window_, pauses.empty() ? std::span<Pause>() : pauses[entry.job.db_index]);
+            for (Step& step : std::span(entry.job.steps).first(entry.step_count))
+                settle_times(step, entry.job, entry.ended, window_);
         }
-        if (with_steps_) read_steps();
     }
 
     /// A job that has started belongs to the row of its start; one that waits, to any that is not over.
@@ -277,25 +309,25 @@ private:
     }
 
     void read_steps() {
-        Rows rows = db_.stream(
-            Sql("select job_db_inx, ? ? from ? force index (primary) where job_db_inx in (?)"
-                " and time_start <= ? and (time_end = 0 or time_end >= ?) order by job_db_inx, id_step, step_het_comp",
-                column_names<Step>(step_columns, schema_), nodes_ ? Sql(", node_inx") : Sql(), cluster_.table("step"),
-                indexes_, window_.end, window_.start));
-        while (rows.next()) {
-            Entry& entry = *by_index_.at(rows.get<u64>(0));
-            std::vector<Step>& steps = entry.job.steps;
-            if (steps.size() == entry.step_count) steps.emplace_back();
-            Step& step = steps[entry.step_count];
-            const std::size_t next = read_record(rows, step_columns, step, 1);
-            if (nodes_ && !nodes_->matches(rows.view(next), entry.stored_start)) continue;
-            if (!entry.steps_wanted.empty() && std::ranges::count(entry.steps_wanted, step.id.step_id) == 0) continue;
-            step.id.job_id = entry.job.job_id;
-            step.total_cpu_sec = step.user_cpu_sec + step.sys_cpu_sec;
-            step.total_cpu_usec = step.user_cpu_usec + step.sys_cpu_usec;
-            settle_times(step, entry.job, entry.ended, window_);
-            ++entry.step_count;
-        }
+        Rows rows =
+            db_.stream(Sql("select ? from ? s force index (primary) where job_db_inx in (?) and ?"
+                           " order by job_db_inx, id_step, step_het_comp",
+                           step_fields(), cluster_.table("step"), indexes_, step_in_window()));
+        while (rows.next()) load_step(rows, 0);
+    }
+
+    void load_step(const Rows& rows, std::size_t at) {
+        Entry& entry = *by_index_.at(rows.get<u64>(at));
+        std::vector<Step>& steps = entry.job.steps;
+        if (steps.size() == entry.step_count) steps.emplace_back();
+        Step& step = steps[entry.step_count];
+        const std::size_t next = read_record(rows, step_columns, step, at + 1);
+        if (nodes_ && !nodes_->matches(rows.view(next), entry.stored_start)) return;
+        if (!entry.steps_wanted.empty() && std::ranges::count(entry.steps_wanted, step.id.step_id) == 0) return;
+        step.id.job_id = entry.job.job_id;
+        step.total_cpu_sec = step.user_cpu_sec + step.sys_cpu_sec;
+        step.total_cpu_usec = step.user_cpu_usec + step.sys_cpu_usec;
+        ++entry.step_count;
     }
 
     Connection& db_;
@@ -318,7 +350,7 @@ void visit_cluster(Connection& db, const ClusterName& cluster, const JobQuery& q
     // Hooks ask for single jobs in great numbers, and the server takes longer to plan a statement than to run it.
     if (const auto lookup = lookup_by_id(cluster, query, viewer)) {
         PageReader reader(db, cluster, query, nullptr, now);
-        if (reader.read_if_alone(*lookup)) return reader.deliver(visit);
+        if (reader.read_if_small(*lookup)) return reader.deliver(visit);
     }
     std::optional<NodeFilter> filter;
     if (query.used_nodes)

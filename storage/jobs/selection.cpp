@@ -36,22 +36,23 @@ constexpr auto candidate_columns = [](auto& column, Is<Candidate> auto& job) {
 
 /// The job was in the state at some time in the window or, for a final state, reached it then.
 Sql in_state(const ClusterName& cluster, i64 state, Time start, Time end) {
-    if (start == 0 && end == 0) return Sql("state = ?", state);
+    if (start == 0 && end == 0) return Sql("j.state = ?", state);
     switch (state) {
         case job_state::pending:
             return Sql(
-                "time_eligible between 1 and ? and (time_start > ? or time_start = 0 and (time_end > ? or time_end = 0 "
-                "and state = 0))",
+                "time_eligible between 1 and ? and (j.time_start > ? or j.time_start = 0 and (j.time_end > ? or "
+                "j.time_end = 0 "
+                "and j.state = 0))",
                 end - 1, start, start);
         case job_state::running:
-            return Sql("time_start between 1 and ? and (time_end > ? or time_end = 0 and state = ?)", end - 1, start,
-                       state);
+            return Sql("j.time_start between 1 and ? and (j.time_end > ? or j.time_end = 0 and j.state = ?)", end - 1,
+                       start, state);
         case job_state::suspended:
             return Sql(
-                "job_db_inx in (select s.job_db_inx from ? s where s.time_start <= ? and (s.time_end >= ? or "
+                "j.job_db_inx in (select s.job_db_inx from ? s where s.time_start <= ? and (s.time_end >= ? or "
                 "s.time_end = 0))",
                 cluster.table("suspend"), end ? end : start, start);
-        default: return Sql("state = ? and time_end between ? and ?", state, std::max<Time>(start, 1), end);
+        default: return Sql("j.state = ? and j.time_end between ? and ?", state, std::max<Time>(start, 1), end);
     }
 }
 
@@ -65,15 +66,15 @@ void require_window(Filter& filter, const ClusterName& cluster, const JobQuery& 
     // A job that is asked for by name is shown even if it never became eligible.
     const bool named = filled(query.jobs);
     if (named && (query.flags & flag::no_default_usage)) return;
-    if (start) filter.require("time_end >= ? or time_end = 0", start);
+    if (start) filter.require("j.time_end >= ? or j.time_end = 0", start);
     if (end) named ? filter.require("time_submit < ?", end) : filter.require("time_eligible between 1 and ?", end - 1);
 }
 
 Filter matching(const ClusterName& cluster, const JobQuery& query, const std::optional<Viewer>& viewer) {
     Filter filter;
     if (viewer) filter.require("?", visible_to(cluster, *viewer));
-    if (!(query.flags & flag::duplicates)) filter.require("state != ?", job_state::revoked);
-    if (query.flags & flag::runaway) return filter.require("time_end = 0");
+    if (!(query.flags & flag::duplicates)) filter.require("j.state != ?", job_state::revoked);
+    if (query.flags & flag::runaway) return filter.require("j.time_end = 0");
 
     require_window(filter, cluster, query);
     filter.any_of("account", query.accounts)
@@ -96,9 +97,9 @@ Filter matching(const ClusterName& cluster, const JobQuery& query, const std::op
     }
     if (query.job_flags == 0) filter.require("j.flags = 0");
     if (query.job_flags != 0 && query.job_flags != job_flag::not_set) filter.require("j.flags & ?", query.job_flags);
-    require_range(filter, tres_count("tres_alloc", tres_id::cpu), query.cpus_min, query.cpus_max);
-    require_range(filter, Sql("nodes_alloc"), query.nodes_min, query.nodes_max);
-    require_range(filter, Sql("timelimit"), query.time_limit_min, query.time_limit_max);
+    require_range(filter, tres_count("j.tres_alloc", tres_id::cpu), query.cpus_min, query.cpus_max);
+    require_range(filter, Sql("j.nodes_alloc"), query.nodes_min, query.nodes_max);
+    require_range(filter, Sql("j.timelimit"), query.time_limit_min, query.time_limit_max);
     return filter;
 }
 
