@@ -157,8 +157,9 @@ public:
     }
 
     /// Makes a page of the job that the lookup finds, if any, with one statement. False if it finds several jobs, or
-    /// many steps.
+    /// many steps, or if every step's row would repeat a script.
     bool read_if_small(Lookup lookup) {
+        if (with_steps_ && (query_.flags & (flag::script | flag::env))) return false;
         lookup.condition.append(" limit ?", joined_steps_max + 1);
         std::size_t count = 0;
         std::size_t step_at = 0;

@@ -40,9 +40,8 @@ Sql in_state(const ClusterName& cluster, i64 state, Time start, Time end) {
     switch (state) {
         case job_state::pending:
             return Sql(
-                "time_eligible between 1 and ? and (j.time_start > ? or j.time_start = 0 and (j.time_end > ? or "
-                "j.time_end = 0 "
-                "and j.state = 0))",
+                "time_eligible between 1 and ? and (j.time_start > ? or j.time_start = 0"
+                " and (j.time_end > ? or j.time_end = 0 and j.state = 0))",
                 end - 1, start, start);
         case job_state::running:
             return Sql("j.time_start between 1 and ? and (j.time_end > ? or j.time_end = 0 and j.state = ?)", end - 1,

@@ -1,5 +1,6 @@
 #include <future>
 #include <random>
+#include <thread>
 
 #include "storage/rollup_marks.hpp"
 #include "tests/rollup/site.hpp"
@@ -97,6 +98,39 @@ TEST_CASE_METHOD(Site, "a record that commits between the snapshot and the marks
     CHECK(hourly_mark() == hour);
     catch_up(2 * hour);
     CHECK(cpu_seconds("assoc_usage_hour") == 100);
+}
+
+TEST_CASE_METHOD(Site, "a record that commits after its chunk was read ahead is not lost") {
+    observer.progress = [&](rollup::Span, Time reached) {
+        if (reached != t0 + day) return;
+        std::this_thread::sleep_for(300ms);  // The next chunk has been read by then.
+        job(day + 10, day + 20);
+        storage::rewind_rollup(db, cluster, t0 + day + 10);
+    };
+    catch_up(3 * day);
+    observer.progress = {};
+    catch_up(3 * day);
+    CHECK(cpu_seconds("assoc_usage_day") == 100);
+}
+
+TEST_CASE_METHOD(Site, "the result is the same with a second connection, without one, and when one is refused") {
+    job(0, 20 * day, 11, 1);
+    db.execute(
+        Sql("insert into v100_resv_table (id_resv, resv_name, assoclist, time_start, time_end, tres)"
+            " values (1, 'r', '11', ?, ?, '1=10')",
+            t0, t0 + 25 * day));
+    const std::string_view second_connection = GENERATE("used", "not wanted", "refused");
+    int logins = 0;
+    storage::Login counted = login;
+    counted.password = [&]() -> std::string { return ++logins > 1 && second_connection == "refused" ? "wrong" : ""; };
+    rollup::Session own(counted);
+    own.must_give_way = [&] { return second_connection == "not wanted"; };
+
+    rollup::roll_up(own, cluster, settings, {}, observer, t0 + 30 * day);
+    CHECK((logins > 1) == (second_connection != "not wanted"));
+    CHECK(hourly_mark() == 30 * day);
+    CHECK(cpu_seconds("assoc_usage_day") == 250 * day);
+    CHECK(db.value<double>(Sql("select unused_wall from v100_resv_table")) == 5.0 * day);
 }
 
 TEST_CASE_METHOD(Site, "a chunk that meets a lock is redone, and holds up no job record meanwhile") {
