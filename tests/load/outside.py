@@ -43,7 +43,7 @@ def slurm_lab(verb, lab, *arguments):
 def fresh_lab(*arguments):
     """A lab with MUNGE, MariaDB and the stock daemon, taken down afterwards."""
     lab = f"{os.environ.get('COMPARE_LAB_PREFIX', '')}load{os.getpid()}"
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(2))
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     try:
         status, output = slurm_lab("up", lab, "--until", "dbd", *arguments)
         if status:
