@@ -7,12 +7,11 @@
 #include <unordered_map>
 
 #include "storage/admin/edit.hpp"
-#include "storage/db/columns.hpp"
 #include "storage/db/pages.hpp"
+#include "storage/jobs/columns.hpp"
 #include "storage/jobs/selection.hpp"
 #include "storage/jobs/times.hpp"
 #include "storage/schema.hpp"
-#include "storage/task_stats.hpp"
 
 namespace tally::storage::jobs {
 namespace {
@@ -26,103 +25,11 @@ constexpr std::size_t short_page_size = 32;
 /// Each row of a job joined with its steps repeats the job, so the join pays only for a few.
 constexpr std::size_t joined_steps_max = 16;
 
-constexpr auto job_columns = [](auto& column, Is<Job> auto& job) {
-    column("j.job_db_inx", job.db_index);
-    column("coalesce(nullif(a.acct, ''), nullif(account, ''))", job.account);
-    column("a.lineage", job.lineage);
-    column("a.user", job.user);
-    column("admin_comment", job.admin_comment);
-    column("array_max_tasks", job.array_max_tasks);
-    column("nullif(array_task_str, '')", job.array_task_str);
-    column("constraints", job.constraints);
-    column("j.container", job.container);
-    column("cpus_req", job.req_cpus);
-    column("derived_ec", job.derived_exit_code);
-    column("derived_es", job.comment);
-    column({"exclusive", Schema::v26_05}, job.exclusive);
-    column("j.exit_code", job.exit_code);
-    column("extra", job.extra);
-    column("failed_node", job.failed_node);
-    column("j.flags", job.flags);
-    column("het_job_id", job.het_job_id);
-    column("het_job_offset", job.het_job_offset);
-    column("id_array_job", job.array_job_id);
-    column("id_array_task", job.array_task_id);
-    column("j.id_assoc", job.assoc_id);
-    column("id_block", job.block_id);
-    column("id_group", job.gid);
-    column("id_job", job.job_id);
-    column("id_qos", job.qos_id);
-    column("id_resv", job.resv_id);
-    column("id_user", job.uid);
-    column("id_wckey", job.wckey_id);
-    column("job_name", job.name);
-    column("ifnull(j.kill_requid, 4294967295)", job.kill_uid);
-    column("licenses", job.licenses);
-    column("mcs_label", job.mcs_label);
-    column("mem_req", job.req_mem);
-    column("j.nodelist", job.nodes);
-    column("j.nodes_alloc", job.alloc_nodes);
-    column({"oversubscribe", Schema::v26_05}, job.oversubscribe);
-    column("j.`partition`", job.partition);
-    column("j.priority", job.priority);
-    column("qos_req", job.qos_req);
-    column("restart_cnt", job.restart_count);
-    column({"nullif(resv_req, '')", Schema::v25_05}, job.resv_req);
-    column({"segment_size", Schema::v25_05}, job.segment_size);
-    column({"sluid", Schema::v26_05}, job.sluid);
-    column("j.state", job.state);
-    column("state_reason_prev", job.state_reason_prev);
-    column("j.std_err", job.std_err);
-    column("j.std_in", job.std_in);
-    column("j.std_out", job.std_out);
-    column("j.submit_line", job.submit_line);
-    column("system_comment", job.system_comment);
-    column("time_eligible", job.eligible);
-    column("j.time_end", job.end);
-    column("j.time_start", job.start);
-    column("time_submit", job.submit);
-    column("j.time_suspended", job.suspended);
-    column("j.timelimit", job.time_limit);
-    column("j.tres_alloc", job.tres_alloc);
-    column("tres_req", job.tres_req);
-    column("wckey", job.wckey);
-    column("work_dir", job.work_dir);
-};
+/// A step takes about 2 KB, and a job may have tens of thousands.
+constexpr std::size_t page_steps_max = 4096;
+constexpr std::size_t kept_steps_max = page_steps_max / page_size;
 
-constexpr auto step_columns = [](auto& column, Is<Step> auto& step) {
-    column("act_cpufreq", step.stats.act_cpufreq);
-    column("consumed_energy", step.stats.consumed_energy);
-    column("s.container", step.container);
-    column({"cwd", Schema::v25_05}, step.cwd);
-    column("s.exit_code", step.exit_code);
-    column("id_step", step.id.step_id);
-    column("ifnull(s.kill_requid, 4294967295)", step.kill_uid);
-    column("s.nodelist", step.nodes);
-    column("s.nodes_alloc", step.node_count);
-    column("req_cpufreq", step.req_cpufreq_max);
-    column("req_cpufreq_gov", step.req_cpufreq_gov);
-    column("req_cpufreq_min", step.req_cpufreq_min);
-    column("s.state", step.state);
-    column({"s.std_err", Schema::v25_05}, step.std_err);
-    column({"s.std_in", Schema::v25_05}, step.std_in);
-    column({"s.std_out", Schema::v25_05}, step.std_out);
-    column("step_het_comp", step.id.het_component);
-    column("step_name", step.name);
-    column("s.submit_line", step.submit_line);
-    column("sys_sec", step.sys_cpu_sec);
-    column("sys_usec", step.sys_cpu_usec);
-    column("task_cnt", step.task_count);
-    column("task_dist", step.task_dist);
-    column("s.time_end", step.end);
-    column("s.time_start", step.start);
-    column("s.time_suspended", step.suspended);
-    column({"s.timelimit", Schema::v25_05}, step.time_limit);
-    column("s.tres_alloc", step.tres_alloc);
-    column("user_sec", step.user_cpu_sec);
-    column("user_usec", step.user_cpu_usec);
-    task_stats_columns(column, step.stats.in, step.stats.out);
-};
+using Page = std::span<const u64>;
 
 bool names_job(const JobSelector& selector, const Job& job) {
     if (selector.id.sluid) return selector.id.sluid == job.db_index || selector.id.sluid == job.sluid;
@@ -149,11 +56,24 @@ public:
             std::ranges::any_of(items(query.jobs), [](const JobSelector& job) { return job.id.step_id != no_val; });
     }
 
-    void read(std::span<const u64> page) {
-        begin(page);
-        for (Rows rows = job_rows({"primary", Sql("j.job_db_inx in (?)", indexes_)}); rows.next();) load_job(rows);
-        if (with_steps_) read_steps();
-        settle();
+    void read(Page page) { read_within(page, std::numeric_limits<i64>::max()); }
+
+    /// False if the jobs have too many steps for one page.
+    bool read_if_it_fits(Page page) { return read_within(page, page_steps_max); }
+
+    /// Pages that each fit, or hold one job.
+    std::vector<Page> split(Page page) {
+        std::unordered_map<u64, std::size_t> step_counts;
+        const Sql counting("select job_db_inx, count(*) from ? group by job_db_inx", steps_of(in_list(page)));
+        for (Rows rows = db_.stream(counting); rows.next();) step_counts[rows.get<u64>(0)] = rows.get<u64>(1);
+        std::vector<Page> parts;
+        while (!page.empty()) {
+            std::size_t jobs = 1, steps = step_counts[page.front()];
+            while (jobs < page.size() && (steps += step_counts[page[jobs]]) <= page_steps_max) ++jobs;
+            parts.push_back(page.first(jobs));
+            page = page.subspan(jobs);
+        }
+        return parts;
     }
 
     /// Makes a page of the job that the lookup finds, if any, with one statement. False if it finds several jobs, or
@@ -183,8 +103,9 @@ public:
     /// Hands out the page last read. It does not use the database.
     void deliver(const std::function<void(const Job&)>& visit) {
         for (Entry& entry : page()) {
-            entry.job.steps.resize(std::exchange(entry.step_count, 0));
+            entry.job.steps.resize(entry.step_count);
             if (entry.found) visit(entry.job);
+            release_steps(entry);
         }
     }
 
@@ -199,6 +120,22 @@ private:
         std::vector<u32> steps_wanted;  ///< Empty for all.
     };
 
+    static void release_steps(Entry& entry) {
+        entry.step_count = 0;
+        if (entry.job.steps.capacity() > kept_steps_max) entry.job.steps = std::vector<Step>();
+    }
+
+    bool read_within(Page jobs, std::size_t steps_max) {
+        begin(jobs);
+        for (Rows rows = job_rows({"primary", Sql("j.job_db_inx in (?)", indexes_)}); rows.next();) load_job(rows);
+        if (with_steps_ && read_steps(steps_max + 1) > steps_max) {
+            std::ranges::for_each(page(), release_steps);
+            return false;
+        }
+        settle();
+        return true;
+    }
+
     Sql shared_text(u32 wanted, Literal column, std::string_view table, Literal index) const {
         return query_.flags & wanted ? Sql("(select ? from ? where hash_inx = ?)", column, cluster_.table(table), index)
                                      : Sql("''");
@@ -206,7 +143,7 @@ private:
 
     std::span<Entry> page() { return std::span(entries_).first(page_size_); }
 
-    void begin(std::span<const u64> indexes) {
+    void begin(Page indexes) {
         page_size_ = indexes.size();
         indexes_ = in_list(indexes);
         if (entries_.size() < page_size_) entries_.resize(page_size_);
@@ -309,12 +246,18 @@ private:
         return pauses;
     }
 
-    void read_steps() {
-        Rows rows =
-            db_.stream(Sql("select ? from ? s force index (primary) where job_db_inx in (?) and ?"
-                           " order by job_db_inx, id_step, step_het_comp",
-                           step_fields(), cluster_.table("step"), indexes_, step_in_window()));
-        while (rows.next()) load_step(rows, 0);
+    Sql steps_of(const std::vector<u64>& indexes) const {
+        return Sql("? s force index (primary) where job_db_inx in (?) and ?", cluster_.table("step"), indexes,
+                   step_in_window());
+    }
+
+    /// Returns the number of rows read.
+    std::size_t read_steps(std::size_t limit) {
+        Rows rows = db_.stream(Sql("select ? from ? order by job_db_inx, id_step, step_het_comp limit ?", step_fields(),
+                                   steps_of(indexes_), limit));
+        std::size_t count = 0;
+        for (; rows.next(); ++count) load_step(rows, 0);
+        return count;
     }
 
     void load_step(const Rows& rows, std::size_t at) {
@@ -361,16 +304,29 @@ void visit_cluster(Connection& db, const ClusterName& cluster, const JobQuery& q
 
     // While one page is handed out, the database works on the next.
     std::array readers{PageReader(db, cluster, query, nodes, now), PageReader(db, cluster, query, nodes, now)};
+    PageReader *reader = &readers.front(), *other = &readers.back();
     std::future<void> delivery;
-    for (std::size_t at = 0, turn = 0; at < indexes.size(); ++turn) {
+    bool crowded = false;  // Steps are counted first only where the page before had too many.
+    for (Page rest = indexes; !rest.empty();) {
         const bool gives_way = must_give_way && must_give_way();
-        const std::size_t count = std::min(gives_way ? short_page_size : page_size, indexes.size() - at);
-        PageReader& reader = readers.at(turn % readers.size());
-        reader.read(std::span(indexes).subspan(at, count));
-        at += count;
-        if (delivery.valid()) delivery.get();
-        const std::launch launch = gives_way || at == indexes.size() ? std::launch::deferred : std::launch::async;
-        delivery = std::async(launch, &PageReader::deliver, &reader, std::cref(visit));
+        const auto hand_out = [&](bool is_last) {
+            if (delivery.valid()) delivery.get();
+            const std::launch launch = gives_way || is_last ? std::launch::deferred : std::launch::async;
+            delivery = std::async(launch, &PageReader::deliver, reader, std::cref(visit));
+            std::swap(reader, other);
+        };
+        const Page page = rest.first(std::min(gives_way ? short_page_size : page_size, rest.size()));
+        rest = rest.subspan(page.size());
+        if (!crowded && reader->read_if_it_fits(page)) {
+            hand_out(rest.empty());
+            continue;
+        }
+        const std::vector<Page> parts = reader->split(page);
+        crowded = parts.size() > 1;
+        for (const Page part : parts) {
+            reader->read(part);
+            hand_out(false);
+        }
     }
     if (delivery.valid()) delivery.get();
 }
