@@ -4,6 +4,7 @@
 #include "storage/admin/limits.hpp"
 #include "storage/change.hpp"
 #include "storage/cluster_name.hpp"
+#include "storage/db/pages.hpp"
 
 // What adding, modifying and removing have in common, whatever the entity.
 
@@ -74,10 +75,10 @@ template <class T>
 std::vector<Sql> in_batches(Literal column, const std::vector<T>& values) {
     constexpr std::size_t batch_size = 5000;
     std::vector<Sql> conditions;
-    for (std::size_t at = 0; at < values.size(); at += batch_size) {
-        const std::vector<T> batch(values.begin() + at, values.begin() + std::min(values.size(), at + batch_size));
-        conditions.push_back(Filter().any_of(column, batch).sql());
-    }
+    const auto add = [&](std::span<const T> batch) {
+        conditions.push_back(Filter().any_of(column, std::vector(batch.begin(), batch.end())).sql());
+    };
+    for_each_page(values, add, batch_size);
     return conditions;
 }
 

@@ -10,11 +10,11 @@ namespace tally::storage {
 /// Few enough that MariaDB looks each value of an IN list up by index.
 inline constexpr std::size_t page_size = 512;
 
-/// Calls `visit(page)` for each run of up to `page_size` values, in order.
+/// Calls `visit(page)` for each run of up to `size` values, in order.
 template <class T>
-void for_each_page(const std::vector<T>& values, auto visit) {
-    for (std::size_t at = 0; at < values.size(); at += page_size) {
-        visit(std::span(values).subspan(at, std::min(page_size, values.size() - at)));
+void for_each_page(const std::vector<T>& values, auto visit, std::size_t size = page_size) {
+    for (std::size_t at = 0; at < values.size(); at += size) {
+        visit(std::span(values).subspan(at, std::min(size, values.size() - at)));
     }
 }
 
