@@ -30,12 +30,17 @@ as user1 sbatch -J forgotten gate.sh never
 await_step 4.batch RUNNING
 settle
 next_second
+saved=$EPOCHSECONDS
+next_second
 lab kill slurmd
 lab kill ctld
+# A cold start is dated by this file, which the controller saves when it likes. Events are compared in order of time.
+touch -c -d "@$saved" "$LAB_DIR/state/node_state"
 await prints disconnect events
 next_second
 sed -i 's/RealMemory=184000/RealMemory=92000/' "$LAB_DIR/etc/slurm.conf"
 lab run --user slurm slurmctld -D -c -i &>"$LAB_DIR/log/cold.log" 3>&- &
 await_job 4 CANCELLED
+await prints 'Registered TRES.*mem=92000M' events # The controller reports this last.
 sacct -aP -j 4 -o jobid,state,end
 events
