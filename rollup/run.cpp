@@ -116,7 +116,7 @@ private:
     Usage read_usage(Period period, Span span) {
         Usage stored;
         for (const Subject subject : subjects_) {
-            if (!span.empty()) stored[subject] = table(subject, period).read(db_, span);
+            if (!span.empty()) stored[subject] = table(subject, period).read(db_, span, session_.must_give_way());
         }
         return stored;
     }

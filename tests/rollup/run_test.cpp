@@ -133,6 +133,20 @@ TEST_CASE_METHOD(Site, "the result is the same with a second connection, without
     CHECK(db.value<double>(Sql("select unused_wall from v100_resv_table")) == 5.0 * day);
 }
 
+TEST_CASE_METHOD(Site, "a rollup sees each stored row once, whether it gives way or not") {
+    constexpr u32 associations = 150;  // With two TRES each, more than any one statement reads.
+    for (u32 id = 1; id <= associations; ++id) job(0, 2 * hour, id);
+    roll(0, day);
+    db.execute(Sql("update v100_assoc_usage_hour_table set alloc_secs = 1"));
+    const bool gives_way = GENERATE(false, true);
+    session.must_give_way = [&] { return gives_way; };
+
+    const rollup::Report again = roll(0, day);
+    CHECK(again.changed == associations * 2 * 2);
+    CHECK(again.added + again.removed == 0);
+    CHECK(cpu_seconds("assoc_usage_hour") == associations * 20 * hour);
+}
+
 TEST_CASE_METHOD(Site, "a chunk that meets a lock is redone, and holds up no job record meanwhile") {
     if (db.query(Sql("show variables like 'innodb_snapshot_isolation'")).next()) {
         session.db().execute(Sql("set session innodb_snapshot_isolation = ?", GENERATE(0, 1)));
