@@ -1,8 +1,10 @@
+#include "cli/command_line.hpp"
+
 #include <CLI/CLI.hpp>
 
-#include "cli/command.hpp"
-#include "cli/output.hpp"
-#include "daemon/database.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/output/output.hpp"
+#include "common/config/database_login.hpp"
 
 namespace tally::cli {
 namespace {
@@ -40,7 +42,7 @@ Status run_command(const Command& command, const Invocation& invocation) {
         flush_output();
         return status;
     } catch (const storage::DbError& error) {
-        complain(daemon::explain(error, invocation.config()));
+        complain(common::explain(error, invocation.config()));
     } catch (const std::exception& error) {
         complain(error.what());
     }
@@ -50,7 +52,7 @@ Status run_command(const Command& command, const Invocation& invocation) {
 }  // namespace
 
 int run(int count, const char* const* words) {
-    Invocation invocation{.config_path = daemon::default_config_path()};
+    Invocation invocation{.config_path = common::default_config_path()};
     CLI::App top(program_summary, "tallyctl");
     top.set_version_flag("-V,--version", "tallyctl " TALLY_VERSION);
     const std::vector<Command> all = commands();

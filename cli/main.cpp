@@ -1,3 +1,3 @@
-#include "cli/command.hpp"
+#include "cli/command_line.hpp"
 
 int main(int count, char** words) { return tally::cli::run(count, words); }

@@ -11,10 +11,8 @@ using std::chrono::seconds;
 inline constexpr std::size_t kib = 1024;
 inline constexpr std::size_t mib = 1024 * kib;
 
-// Frames. A token with many claims is the largest handshake; 1 GiB is what a controller may put in a batch.
-inline constexpr std::size_t handshake_bytes = 64 * kib;
+// Frames. protocol/wire.hpp has the sizes of a handshake and of a controller's frame.
 inline constexpr std::size_t user_frame_bytes = 32 * mib;
-inline constexpr std::size_t controller_frame_bytes = 1024 * mib;
 inline constexpr std::size_t frame_bytes_in_flight_per_user = 2 * user_frame_bytes;
 inline constexpr std::size_t frame_bytes_in_flight = 4 * frame_bytes_in_flight_per_user;
 
@@ -47,11 +45,11 @@ inline constexpr seconds update_wait{4};
 inline constexpr std::size_t updates_queued_per_controller = 100'000;
 
 /// How often a daemon shows in the database that it is active.
-inline constexpr seconds beat_interval{3};
+inline constexpr seconds heartbeat_interval{3};
 
 // Monitoring.
 inline constexpr seconds network_silence{15};
-inline constexpr seconds survey_interval{30};
+inline constexpr seconds cluster_metrics_interval{30};
 inline constexpr unsigned metrics_connections = 256;
 
 inline constexpr seconds shutdown_time{4};

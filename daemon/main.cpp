@@ -6,27 +6,27 @@
 #include <future>
 #include <thread>
 
-#include "daemon/daemon.hpp"
-#include "daemon/database.hpp"
+#include "common/config/database_login.hpp"
 #include "daemon/limits.hpp"
 #include "daemon/monitoring/health.hpp"
 #include "daemon/process/arguments.hpp"
+#include "daemon/process/daemon.hpp"
 #include "daemon/process/process.hpp"
-#include "storage/schema.hpp"
+#include "storage/schema/schema.hpp"
 
 namespace tally::daemon {
 namespace {
 
-void open_log(const Config& config, const Arguments& arguments) {
-    log::configure(log_options(config, arguments.foreground, arguments.verbosity));
+void open_log(const common::Config& config, const Arguments& arguments) {
+    log::configure(common::log_options(config, arguments.foreground, arguments.verbosity));
 }
 
-void log_notices(const Config& config) {
+void log_notices(const common::Config& config) {
     for (const std::string& notice : config.notices) log::warning("{}", notice);
 }
 
-int print_schema_version(const Config& config) {
-    storage::Connection db(database_login(config));
+int print_schema_version(const common::Config& config) {
+    storage::Connection db(common::database_login(config));
     const auto version = storage::stored_schema_version(db);
     if (version.value_or(storage::schema_version) == storage::schema_version) {
         fmt::print("Slurm Database already at the highest version '{}'. No conversion needed.\n",
@@ -59,36 +59,36 @@ void handle_signals(const sigset_t& signals, const std::function<void()>& reconf
     }
 }
 
-int serve(const Arguments& arguments, const std::filesystem::path& config_path, Config loaded) {
+int serve(const Arguments& arguments, const std::filesystem::path& config_path, common::Config initial) {
     // Until the daemon detaches, its errors belong on the terminal too.
-    log::configure(log_options(loaded, true, arguments.verbosity));
-    log_notices(loaded);
+    log::configure(common::log_options(initial, true, arguments.verbosity));
+    log_notices(initial);
     if (arguments.nice && ::setpriority(PRIO_PROCESS, 0, *arguments.nice) != 0) {
         log::error("cannot set the nice value {}: {}", *arguments.nice, std::strerror(errno));
     }
-    CurrentSetup setup{Setup(std::move(loaded))};
-    const auto first = setup.get();
-    const Config& config = first->config;
+    CurrentConfig loaded{LoadedConfig(std::move(initial))};
+    const auto first = loaded.get();
+    const common::Config& config = first->config;
     replace_running_daemon(config.pid_file);
     if (!arguments.foreground) detach();
     open_log(config, arguments);
     std::optional<PidFile> pid_file(std::in_place, config);
     become_slurm_user(config);
     if (!arguments.foreground || arguments.enter_log_folder) enter_log_folder(config);
-    check_archive_paths(config);
+    common::check_archive_paths(config);
 
-    const auto reopen_log = [&] { open_log(setup.get()->config, arguments); };
+    const auto reopen_log = [&] { open_log(loaded.get()->config, arguments); };
     const std::function<void()> reconfigure = [&] {
-        setup.replace(Setup(load_config(config_path, arguments.overrides)));
+        loaded.replace(LoadedConfig(common::load_config(config_path, arguments.overrides)));
         reopen_log();
-        log_notices(setup.get()->config);
+        log_notices(loaded.get()->config);
         log::info("read the configuration again");
     };
     const sigset_t signals = block_signals();
     std::stop_source stop;
     std::future<void> running = std::async(std::launch::async, [&] {
         try {
-            run_daemon(setup, reconfigure, stop.get_token());
+            run_daemon(loaded, reconfigure, stop.get_token());
         } catch (...) {
             ::kill(::getpid(), SIGTERM);
             throw;
@@ -115,8 +115,8 @@ int run(const Arguments& arguments) {
         fmt::print("{}", arguments.action == Action::help ? usage_text : "tallydbd " TALLY_VERSION "\n");
         return 0;
     }
-    const std::filesystem::path path = std::filesystem::absolute(default_config_path());
-    Config config = load_config(path, arguments.overrides);
+    const std::filesystem::path path = std::filesystem::absolute(common::default_config_path());
+    common::Config config = common::load_config(path, arguments.overrides);
     return arguments.action == Action::schema_version ? print_schema_version(config)
                                                       : serve(arguments, path, std::move(config));
 }

@@ -1,1 +1,1 @@
-tally_library(protocol PUBLIC fmt::fmt)
+tally_library(protocol PUBLIC tally_base)

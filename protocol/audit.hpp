@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocol/types.hpp"
+#include "base/types.hpp"
 
 namespace tally::protocol {
 

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "protocol/types.hpp"
+#include "base/types.hpp"
 
 namespace tally::protocol {
 

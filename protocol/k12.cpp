@@ -4,7 +4,7 @@
 #include <bit>
 #include <utility>
 
-#include "protocol/types.hpp"
+#include "base/types.hpp"
 
 namespace tally::protocol {
 namespace {

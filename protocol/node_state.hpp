@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocol/types.hpp"
+#include "base/types.hpp"
 
 /// A node's state is one base value, with flags above it.
 namespace tally::protocol::node_state {

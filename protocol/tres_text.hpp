@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "protocol/types.hpp"
+#include "base/types.hpp"
 
 /// TRES as Slurm stores and sends them: "1=8,2=2048,1001=2".
 namespace tally::protocol {

@@ -4,9 +4,9 @@
 #include <bit>
 #include <string_view>
 
+#include "base/types.hpp"
 #include "protocol/error.hpp"
 #include "protocol/message_type.hpp"
-#include "protocol/types.hpp"
 
 namespace tally::protocol {
 
@@ -246,6 +246,10 @@ std::string packet(MessageType type, Version version, const T& body) {
 }
 
 inline constexpr std::size_t length_bytes = 4;
+/// A token with many claims is the largest handshake.
+inline constexpr std::size_t handshake_bytes_max = 64 << 10;
+/// What a controller may put in one batch.
+inline constexpr std::size_t batch_bytes_max = 1 << 30;
 
 /// Fills in the length of a frame that was begun with `length_bytes` to spare. Throws if no client could read it.
 void seal_frame(std::string& frame);

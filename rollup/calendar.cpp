@@ -3,7 +3,7 @@
 #include <chrono>
 #include <ctime>
 
-#include "storage/os/local_time.hpp"
+#include "base/os/local_time.hpp"
 
 namespace tally::rollup {
 namespace {

@@ -1,6 +1,6 @@
 #include "rollup/lookahead.hpp"
 
-#include "storage/log.hpp"
+#include "base/log.hpp"
 
 namespace tally::rollup {
 
@@ -15,7 +15,7 @@ void Lookahead::start(Span span) {
     result_ = {};  // Waits for one that was started before its chunk had to be redone.
     span_ = span;
     result_ = std::async(std::launch::async, [this, span] {
-        if (!reader_) reader_.emplace(session_.login(), stop_.get_token());
+        if (!reader_) reader_.emplace(connection_.login(), stop_.get_token());
         storage::Transaction snapshot(reader_->db(), storage::Transaction::Kind::snapshot);
         Computed computed = compute(reader_->db(), cluster_, span, rules_);
         snapshot.commit();

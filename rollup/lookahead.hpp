@@ -3,7 +3,7 @@
 #include <future>
 
 #include "rollup/arithmetic.hpp"
-#include "rollup/session.hpp"
+#include "rollup/retrying_connection.hpp"
 
 namespace tally::rollup {
 
@@ -20,8 +20,8 @@ Computed compute(storage::Connection& db, const storage::ClusterName& cluster, S
 /// Computes the next chunk on a second connection, while the first writes.
 class Lookahead {
 public:
-    Lookahead(const Session& session, const storage::ClusterName& cluster, UsageRules rules)
-        : session_(session), cluster_(cluster), rules_(rules) {}
+    Lookahead(const RetryingConnection& connection, const storage::ClusterName& cluster, UsageRules rules)
+        : connection_(connection), cluster_(cluster), rules_(rules) {}
 
     ~Lookahead() { stop_.request_stop(); }
 
@@ -31,13 +31,13 @@ public:
     std::optional<Computed> take(Span span);
 
 private:
-    const Session& session_;
+    const RetryingConnection& connection_;
     const storage::ClusterName& cluster_;
     const UsageRules rules_;
     std::stop_source stop_;
-    const std::stop_callback<std::function<void()>> pass_on_stop_{session_.stop_token(),
+    const std::stop_callback<std::function<void()>> pass_on_stop_{connection_.stop_token(),
                                                                   [this] { stop_.request_stop(); }};
-    std::optional<Session> reader_;
+    std::optional<RetryingConnection> reader_;
     bool refused_ = false;
     Span span_;
     std::future<Computed> result_;  ///< Last, since its destructor waits for the thread that uses the rest.

@@ -1,6 +1,6 @@
 #include "rollup/plan.hpp"
 
-#include "storage/log.hpp"
+#include "base/log.hpp"
 
 namespace tally::rollup {
 namespace {

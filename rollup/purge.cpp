@@ -1,10 +1,10 @@
 #include "rollup/purge.hpp"
 
+#include "base/log.hpp"
+#include "base/os/descriptor.hpp"
+#include "base/os/subprocess.hpp"
 #include "rollup/coverage.hpp"
 #include "storage/archive/expired.hpp"
-#include "storage/log.hpp"
-#include "storage/os/descriptor.hpp"
-#include "storage/os/subprocess.hpp"
 #include "storage/usage/progress.hpp"
 
 namespace tally::rollup {
@@ -77,29 +77,33 @@ void write_archive(const ClusterName& cluster, const Task& task, const archive::
     log::verbose("archived {} rows of {} in {}", batch.keys.size(), task.result.table, path);
 }
 
-void purge_table(Session& session, const ClusterName& cluster, Task& task, const PurgePolicy& policy, Time now) {
+void purge_table(RetryingConnection& connection, const ClusterName& cluster, Task& task, const PurgePolicy& policy,
+                 Time now) {
     const std::string what = "purge of " + task.result.table;
     for (u64 removed = 1; removed > 0; task.result.rows += removed) {
         archive::Batch batch;
-        session.persist(
-            what, [&] { batch = task.expired.read(session.db(), policy.rows_per_file, task.retention.archive, now); });
+        connection.retry(what, [&] {
+            batch = task.expired.read(connection.db(), policy.rows_per_file, task.retention.archive, now);
+        });
         if (task.retention.archive && !batch.keys.empty()) write_archive(cluster, task, batch, policy.archive_dir);
 
         removed = 0;
         for (std::size_t at = 0; at < batch.keys.size(); at += rows_per_delete) {
             const auto keys = std::span(batch.keys).subspan(at, std::min(rows_per_delete, batch.keys.size() - at));
             u64 rows = 0;
-            session.commit(what, [&] {
-                rows = task.expired.remove(session.db(), keys);
+            connection.commit(what, [&] {
+                rows = task.expired.remove(connection.db(), keys);
                 if (!task.kind.bears_on_usage) return;
-                usage::count_purged(session.db(), cluster, task.kind.table, static_cast<i64>(rows), batch.latest_end);
+                usage::count_purged(connection.db(), cluster, task.kind.table, static_cast<i64>(rows),
+                                    batch.latest_end);
             });
             removed += rows;
         }
     }
 }
 
-void run_archive_script(Session& session, const ClusterName& cluster, const PurgePolicy& policy, Time now) {
+void run_archive_script(RetryingConnection& connection, const ClusterName& cluster, const PurgePolicy& policy,
+                        Time now) {
     std::vector<std::string> environment{"PATH=/usr/bin:/bin:/usr/sbin:/sbin",
                                          "SLURM_ARCHIVE_CLUSTER=" + cluster.str()};
     for (const Kind& kind : kinds) {
@@ -108,7 +112,7 @@ void run_archive_script(Session& session, const ClusterName& cluster, const Purg
         environment.push_back(fmt::format("SLURM_ARCHIVE_{}={:d}", kind.flag_variable, retention.archive));
         environment.push_back(fmt::format("SLURM_ARCHIVE_{}={}", kind.time_variable, purge_cutoff(retention, now) - 1));
     }
-    os::run({{policy.archive_script}, environment, script_time_max}, session.stop_token());
+    os::run({{policy.archive_script}, environment, script_time_max}, connection.stop_token());
 }
 
 }  // namespace
@@ -134,20 +138,20 @@ std::vector<Purged> preview_purge(storage::Connection& db, const ClusterName& cl
     return results;
 }
 
-std::vector<Purged> purge(Session& session, const ClusterName& cluster, const PurgePolicy& policy,
+std::vector<Purged> purge(RetryingConnection& connection, const ClusterName& cluster, const PurgePolicy& policy,
                           const PurgePolicy& configured, Time now) {
     std::vector<Purged> results;
     if (!policy.archive_script.empty()) {
-        run_archive_script(session, cluster, policy, now);
+        run_archive_script(connection, cluster, policy, now);
         return results;
     }
-    storage::Connection& db = session.db();
+    storage::Connection& db = connection.db();
     for (Task& task : tasks_for(db, cluster, policy, configured, now)) {
         if (task.kind.bears_on_usage && !usage::read_purges(db, cluster).contains(task.kind.table)) {
             const Time inherited = inherited_purge(db, cluster, task.kind.table, configured.*task.kind.retention, now);
             usage::open_purge_account(db, cluster, task.kind.table, inherited);
         }
-        purge_table(session, cluster, task, policy, now);
+        purge_table(connection, cluster, task, policy, now);
         if (task.result.rows > 0) {
             log::info("{} {} rows of {} from before {}", task.result.archived ? "archived and purged" : "purged",
                       task.result.rows, task.result.table, format_time(task.result.before));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rollup/calendar.hpp"
-#include "rollup/session.hpp"
+#include "rollup/retrying_connection.hpp"
 
 namespace tally::rollup {
 
@@ -22,8 +22,8 @@ std::vector<Purged> preview_purge(storage::Connection& db, const storage::Cluste
                                   const PurgePolicy& policy, Time now = current_time());
 
 /// Archives and deletes what `policy` no longer keeps, or runs its script instead. The caller holds
-/// Session::exclusively. `configured` is the site's own policy, by which Slurm may have purged earlier.
-std::vector<Purged> purge(Session& session, const storage::ClusterName& cluster, const PurgePolicy& policy,
-                          const PurgePolicy& configured, Time now = current_time());
+/// RetryingConnection::exclusively. `configured` is the site's own policy, by which Slurm may have purged earlier.
+std::vector<Purged> purge(RetryingConnection& connection, const storage::ClusterName& cluster,
+                          const PurgePolicy& policy, const PurgePolicy& configured, Time now = current_time());
 
 }  // namespace tally::rollup

@@ -1,8 +1,8 @@
 #include "rollup/run.hpp"
 
+#include "base/log.hpp"
 #include "rollup/lookahead.hpp"
-#include "storage/log.hpp"
-#include "storage/rollup_marks.hpp"
+#include "storage/usage/marks.hpp"
 
 namespace tally::rollup {
 namespace {
@@ -39,7 +39,7 @@ bool advance(storage::Connection& db, const ClusterName& cluster, const Marks& m
 }
 
 /// One transaction's worth of work.
-struct Step {
+struct Chunk {
     usage::ByPeriod<Span> spans;
     usage::ByPeriod<Usage> stored;
     usage::ByPeriod<Usage> wanted;
@@ -49,10 +49,10 @@ struct Step {
 
 class Run {
 public:
-    Run(Session& session, const ClusterName& cluster, const Settings& settings, const Request& request,
+    Run(RetryingConnection& connection, const ClusterName& cluster, const Settings& settings, const Request& request,
         const Observer& observer, Plan plan, Time now)
-        : session_(session),
-          db_(session.db()),
+        : connection_(connection),
+          db_(connection.db()),
           cluster_(cluster),
           settings_(settings),
           request_(request),
@@ -60,7 +60,7 @@ public:
           plan_(std::move(plan)),
           now_(now),
           subjects_(usage::subjects.begin(), usage::subjects.end()),
-          lookahead_(session, cluster, settings.rules) {
+          lookahead_(connection, cluster, settings.rules) {
         if (!settings.track_wckey) std::erase(subjects_, Subject::wckey);
     }
 
@@ -103,9 +103,9 @@ private:
         return rest & Span{0, days[std::min(chunk_days_, days.size()) - 1].end};
     }
 
-    void perform(Period level, Span span, const std::function<void()>& step) {
+    void perform(Period level, Span span, const std::function<void()>& work) {
         const auto began = std::chrono::steady_clock::now();
-        session_.persist(describe(span), step);
+        connection_.retry(describe(span), work);
         report_.took[level] += std::chrono::ceil<std::chrono::microseconds>(std::chrono::steady_clock::now() - began);
     }
 
@@ -116,43 +116,43 @@ private:
     Usage read_usage(Period period, Span span) {
         Usage stored;
         for (const Subject subject : subjects_) {
-            if (!span.empty()) stored[subject] = table(subject, period).read(db_, span, session_.must_give_way());
+            if (!span.empty()) stored[subject] = table(subject, period).read(db_, span, connection_.must_give_way());
         }
         return stored;
     }
 
     void roll_chunk(Span chunk, Span its_month) {
-        Step step{.spans = {{chunk & plan_.spans[hour], chunk & plan_.spans[day], {}}}};
-        const Periods days(day, step.spans[day]);
+        Chunk work{.spans = {{chunk & plan_.spans[hour], chunk & plan_.spans[day], {}}}};
+        const Periods days(day, work.spans[day]);
 
         Transaction snapshot(db_, Transaction::Kind::snapshot);
-        step.marks = usage::read_marks(db_, cluster_);
-        if (!continues_) step.stored[hour] = read_usage(hour, chunk);
-        step.stored[day] = read_usage(day, step.spans[day]);
+        work.marks = usage::read_marks(db_, cluster_);
+        if (!continues_) work.stored[hour] = read_usage(hour, chunk);
+        work.stored[day] = read_usage(day, work.spans[day]);
         std::optional<Computed> fresh = lookahead_.take(chunk);
         if (!fresh) fresh = compute(db_, cluster_, chunk, settings_.rules);
         const Usage& computed = fresh->hours;
-        prepare_next(chunk, *fresh, step.stored[hour]);
+        prepare_next(chunk, *fresh, work.stored[hour]);
         if (request_.on_purged != OnPurged::overwrite) {
-            detect_purges(db_, cluster_, step.stored[hour], computed, plan_.horizon);
+            detect_purges(db_, cluster_, work.stored[hour], computed, plan_.horizon);
             check_horizon(cluster_, request_, plan_);
         }
-        step.reservations = changed_reservations(fresh->reservations, chunk);
+        work.reservations = changed_reservations(fresh->reservations, chunk);
         snapshot.commit();
 
         for (const Subject subject : subjects_) {
             const Time horizon = plan_.horizon.of(subject);
-            step.wanted[hour][subject] = overlay(step.stored[hour][subject], computed[subject],
+            work.wanted[hour][subject] = overlay(work.stored[hour][subject], computed[subject],
                                                  [&](Time time) { return time >= horizon && plan_.computes(time); });
-            step.wanted[day][subject] = overlay(step.stored[day][subject], sum_into(days, step.wanted[hour][subject]),
+            work.wanted[day][subject] = overlay(work.stored[day][subject], sum_into(days, work.wanted[hour][subject]),
                                                 [first = floor(day, horizon)](Time time) { return time >= first; });
         }
-        if (store(step)) look_for_late_records(chunk, computed, step.spans[hour].start);
+        if (store(work)) look_for_late_records(chunk, computed, work.spans[hour].start);
 
         rolled_until_ = std::max(rolled_until_, chunk.end);
         for (const Subject subject : subjects_) {
             days_summed_[subject] =
-                sum_into(Periods(month, its_month), merged(days_summed_[subject], step.wanted[day][subject]));
+                sum_into(Periods(month, its_month), merged(days_summed_[subject], work.wanted[day][subject]));
         }
     }
 
@@ -165,21 +165,21 @@ private:
         chunk_days_ = std::clamp<std::size_t>(chunk_size_wanted / size_per_day, 1, chunk_days_max);
         // A dry run holds no lock, so it must see records and usage in one snapshot.
         const Span following = chunk_from(chunk.end);
-        if (!following.empty() && !request_.dry_run && !session_.must_give_way()) lookahead_.start(following);
+        if (!following.empty() && !request_.dry_run && !connection_.must_give_way()) lookahead_.start(following);
     }
 
     /// The days of this run come from memory, which a dry run has not stored.
     void sum_month(Span span) {
-        Step step{.spans = {{Span{}, Span{}, span}}};
+        Chunk work{.spans = {{Span{}, Span{}, span}}};
         const Span ours = span & plan_.spans[day];
 
         Transaction snapshot(db_, Transaction::Kind::snapshot);
-        step.marks = usage::read_marks(db_, cluster_);
-        step.stored[month] = read_usage(month, span);
+        work.marks = usage::read_marks(db_, cluster_);
+        work.stored[month] = read_usage(month, span);
         const Usage before = read_usage(day, ours.empty() ? span : Span{span.start, ours.start});
         const Usage after = read_usage(day, ours.empty() ? Span{} : Span{ours.end, span.end});
         const bool days_lost =
-            !step.stored[month][Subject::cluster].empty() &&
+            !work.stored[month][Subject::cluster].empty() &&
             !find_gaps(db_, cluster_, day, span & Span{0, floor(day, plan_.horizon.cluster)}).empty();
         snapshot.commit();
 
@@ -187,10 +187,10 @@ private:
         for (const Subject subject : subjects_) {
             const bool kept = days_lost || span.end <= plan_.horizon.of(subject);
             const UsageRows days = merged(merged(before[subject], after[subject]), days_summed_[subject]);
-            const UsageRows& stored = step.stored[month][subject];
-            step.wanted[month][subject] = kept && !stored.empty() ? stored : sum_into(Periods(month, span), days);
+            const UsageRows& stored = work.stored[month][subject];
+            work.wanted[month][subject] = kept && !stored.empty() ? stored : sum_into(Periods(month, span), days);
         }
-        store(step);
+        store(work);
     }
 
     /// `unused_wall` runs from a reservation's start to the last hour rolled. New hours are added to it; after old ones
@@ -218,12 +218,12 @@ private:
     }
 
     /// Returns whether the hourly mark moved.
-    bool store(const Step& step) {
+    bool store(const Chunk& work) {
         std::map<std::pair<Subject, Period>, Changes> changes;
         for (const Subject subject : subjects_) {
             for (const Period period : usage::periods) {
                 changes[{subject, period}] =
-                    changes_between(step.stored[period][subject], step.wanted[period][subject]);
+                    changes_between(work.stored[period][subject], work.wanted[period][subject]);
             }
         }
         bool moved = false;
@@ -234,8 +234,8 @@ private:
                 table(where.first, where.second).write(db_, change.written, now_);
             }
             // Intake writes to these rows too, so they are locked last and briefly.
-            for (const auto& reservation : step.reservations) usage::store_unused_wall(db_, cluster_, reservation);
-            moved = !request_.end && step.marks && advance(db_, cluster_, *step.marks, step.spans);
+            for (const auto& reservation : work.reservations) usage::store_unused_wall(db_, cluster_, reservation);
+            moved = !request_.end && work.marks && advance(db_, cluster_, *work.marks, work.spans);
             transaction.commit();
         }
         for (const auto& [where, change] : changes) {
@@ -245,12 +245,12 @@ private:
             report_.removed += change.removed.size();
             if (observer_.changes) observer_.changes(where.first, where.second, change);
         }
-        return moved && !step.spans[hour].empty();
+        return moved && !work.spans[hour].empty();
     }
 
     /// A record that came between the snapshot and the commit found the marks still low, and had nothing to lower.
     void look_for_late_records(Span chunk, const Usage& computed, Time start) {
-        session_.persist(describe(chunk), [&] {
+        connection_.retry(describe(chunk), [&] {
             Transaction snapshot(db_, Transaction::Kind::snapshot);
             const bool differs = compute(db_, cluster_, chunk, settings_.rules).hours != computed;
             snapshot.commit();
@@ -258,7 +258,7 @@ private:
         });
     }
 
-    Session& session_;
+    RetryingConnection& connection_;
     storage::Connection& db_;
     const ClusterName& cluster_;
     const Settings& settings_;
@@ -278,12 +278,12 @@ private:
 
 }  // namespace
 
-Report roll_up(Session& session, const ClusterName& cluster, const Settings& settings, const Request& request,
-               const Observer& observer, Time now) {
-    storage::Connection& db = session.db();
+Report roll_up(RetryingConnection& connection, const ClusterName& cluster, const Settings& settings,
+               const Request& request, const Observer& observer, Time now) {
+    storage::Connection& db = connection.db();
     std::optional<Marks> marks;
     Plan plan;
-    session.persist("rollup of cluster " + cluster.str(), [&] {
+    connection.retry("rollup of cluster " + cluster.str(), [&] {
         marks = usage::read_marks(db, cluster);
         if (!marks && !request.start) {
             usage::create_marks(db, cluster, std::min(now, usage::first_registration(db, cluster).value_or(now)));
@@ -293,7 +293,7 @@ Report roll_up(Session& session, const ClusterName& cluster, const Settings& set
         if (settings.disabled && marks && !request.end) advance(db, cluster, *marks, plan.spans);
     });
     if (settings.disabled || std::ranges::all_of(plan.spans, &Span::empty)) return {plan.spans};
-    return Run(session, cluster, settings, request, observer, std::move(plan), now).go();
+    return Run(connection, cluster, settings, request, observer, std::move(plan), now).go();
 }
 
 }  // namespace tally::rollup

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rollup/plan.hpp"
-#include "rollup/session.hpp"
+#include "rollup/retrying_connection.hpp"
 
 namespace tally::rollup {
 
@@ -21,11 +21,12 @@ struct Report {
     Time kept_before = 0;  ///< Not 0 if usage before this time was left alone, because records were purged.
 };
 
-/// Makes a cluster's usage tables agree with its records. The caller holds Session::exclusively, except for a dry run.
+/// Makes a cluster's usage tables agree with its records. The caller holds RetryingConnection::exclusively, except for
+/// a dry run.
 ///
 /// It works in chunks of whole days. Each is read from a snapshot, and only its differences are written, in one
 /// transaction with the marks. So it may be stopped or killed at any point, and run again.
-Report roll_up(Session& session, const storage::ClusterName& cluster, const Settings& settings, const Request& request,
-               const Observer& observer = {}, Time now = current_time());
+Report roll_up(RetryingConnection& connection, const storage::ClusterName& cluster, const Settings& settings,
+               const Request& request, const Observer& observer = {}, Time now = current_time());
 
 }  // namespace tally::rollup

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocol/types.hpp"
+#include "base/types.hpp"
 
 /// Arithmetic that stops at the ends of its range.
 namespace tally::rollup {

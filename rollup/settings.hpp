@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "protocol/types.hpp"
+#include "base/types.hpp"
 
 namespace tally::rollup {
 

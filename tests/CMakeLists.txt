@@ -1,7 +1,7 @@
 find_package(Catch2 REQUIRED)
 
 # One program for each library, from the sources in the folder of the same name.
-foreach(name protocol storage rollup daemon cli)
+foreach(name base protocol storage rollup reports common daemon cli)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
     if(sources)
         add_executable(${name}_tests ${sources})
@@ -15,9 +15,9 @@ endforeach()
 
 # Always compiled, so that it cannot rot; linked only by scripts/fuzz, which has libFuzzer.
 add_library(fuzz_targets OBJECT fuzz/targets.cpp)
-target_link_libraries(fuzz_targets tally_cli)
+target_link_libraries(fuzz_targets tally_daemon tally_cli)
 if(TALLY_SANITIZE MATCHES fuzzer)
     add_executable(fuzz)
-    target_link_libraries(fuzz fuzz_targets tally_cli)
+    target_link_libraries(fuzz fuzz_targets tally_daemon tally_cli)
     target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 endif()

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "daemon/config/report.hpp"
+#include "daemon/handlers/config_report.hpp"
 #include "daemon/monitoring/metrics.hpp"
 
 namespace tally::daemon {
@@ -21,12 +21,12 @@ Reply turn_away(const Session& session, Code code, const std::string& comment, s
 Reply authenticate(Call& call, std::string_view bytes) {
     const Envelope envelope = decode_envelope(bytes);
     if (envelope.type != MessageType::persist_init) throw DecodeError("the header's type is not that of a handshake");
-    const Identity identity = call.authenticator().verify(envelope);
+    const common::Identity identity = call.authenticator().verify(envelope);
     const auto handshake = decode<Handshake>(envelope.body, envelope.version);
     require_known_version(handshake.version);
     call.db();  // A client that is turned away now tries the backup daemon, or keeps its records.
 
-    const Config& config = call.config();
+    const common::Config& config = call.config();
     Session& session = call.session;
     session.identity = identity;
     if (identity.uid == 0 || identity.uid == config.slurm_uid) session.slurm_user = privileged_caller(identity);
@@ -41,7 +41,7 @@ Reply authenticate(Call& call, std::string_view bytes) {
 
 }  // namespace
 
-Reply greet(Call& call, Packet request) {
+Reply answer_handshake(Call& call, Packet request) {
     if (request.type != MessageType::persist_init) {
         return turn_away(call.session, Code::invalid_argument, "Initial RPC not REQUEST_PERSIST_INIT",
                          fmt::format("it began with {}, not with a handshake", name(request.type)));
@@ -62,8 +62,8 @@ Reply greet(Call& call, Packet request) {
 }
 
 void finish(Call& call, const Fini& request) {
-    if (request.close == 1 || request.commit == 0) call.session.open_change.reset();
-    if (call.session.open_change) Controllers::await(call.commit_open_change());
+    if (request.close == 1 || request.commit == 0) call.session.admin_transaction.reset();
+    if (call.session.admin_transaction) Controllers::await(call.commit_admin_transaction());
 }
 
 }  // namespace tally::daemon

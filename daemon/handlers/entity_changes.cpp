@@ -1,6 +1,6 @@
 #include "daemon/handlers/entity_changes.hpp"
 
-#include "daemon/permissions/entities.hpp"
+#include "daemon/handlers/permissions/entities.hpp"
 #include "storage/admin/accounts.hpp"
 #include "storage/admin/clusters.hpp"
 #include "storage/admin/coordinators.hpp"
@@ -9,7 +9,7 @@
 #include "storage/admin/resources.hpp"
 #include "storage/admin/users.hpp"
 #include "storage/admin/wckeys.hpp"
-#include "storage/schema.hpp"
+#include "storage/schema/schema.hpp"
 
 namespace tally::daemon::entities {
 namespace {
@@ -18,7 +18,7 @@ namespace admin = storage::admin;
 using admin::Edit;
 
 Edit begin_edit(Call& call) {
-    const Config& config = call.config();
+    const common::Config& config = call.config();
     return {call.change(),
             {*call.services.default_qos.get(), config.allow_no_default_account, config.all_resources_absolute},
             !call.caller().is(Rank::operator_)};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "daemon/call.hpp"
+#include "daemon/session/call.hpp"
 #include "protocol/updates.hpp"
 
 /// What sacctmgr adds, modifies and removes. All of it waits in the session's open transaction.

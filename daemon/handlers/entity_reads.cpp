@@ -1,6 +1,7 @@
 #include "daemon/handlers/entity_reads.hpp"
 
-#include "daemon/permissions/entities.hpp"
+#include "base/os/unix_users.hpp"
+#include "daemon/handlers/permissions/entities.hpp"
 #include "storage/admin/accounts.hpp"
 #include "storage/admin/audit_log.hpp"
 #include "storage/admin/clusters.hpp"
@@ -11,7 +12,6 @@
 #include "storage/admin/usage.hpp"
 #include "storage/admin/users.hpp"
 #include "storage/admin/wckeys.hpp"
-#include "storage/os/unix_users.hpp"
 
 namespace tally::daemon {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <ctime>
 
-#include "daemon/permissions/history.hpp"
+#include "daemon/handlers/permissions/history.hpp"
 #include "storage/admin/edit.hpp"
-#include "storage/events.hpp"
-#include "storage/jobs/corrections.hpp"
-#include "storage/reservations.hpp"
+#include "storage/history/events.hpp"
+#include "storage/history/jobs/corrections.hpp"
+#include "storage/history/reservations.hpp"
 
 namespace tally::daemon {
 namespace {
@@ -31,7 +31,8 @@ Reply list_jobs(Call& call, const JobQuery& query, const std::optional<storage::
         std::optional<storage::Transaction> snapshot;
         // One job by id, which hooks ask for in great numbers, is not worth the three round trips of a snapshot.
         const bool is_look_up = filled(query.jobs) && query.jobs->size() == 1 && !filled(query.states);
-        if (!call.session.open_change && !is_look_up) snapshot.emplace(call.db(), storage::Transaction::Kind::snapshot);
+        if (!call.session.admin_transaction && !is_look_up)
+            snapshot.emplace(call.db(), storage::Transaction::Kind::snapshot);
         storage::jobs::for_each_job(
             call.db(), query, viewer, std::time(nullptr), [&](const Job& job) { jobs.add(job); },
             [&] { return call.services.right_of_way.must_give_way(); });
@@ -85,14 +86,14 @@ Reply get_jobs(Call& call, const JobQuery& query) {
     check_job_query(call, query, std::time(nullptr));
     const auto viewer = job_viewer(call, query.flags);
     // What is about to be changed must be read as it is now.
-    const bool may_lag = !call.session.open_change && !(query.flags & job_query_flag::runaway);
+    const bool may_lag = !call.session.admin_transaction && !(query.flags & job_query_flag::runaway);
     if (storage::Pool* replica = may_lag ? call.services.replica.pool() : nullptr) {
         try {
             call.read_from(*replica);
             return list_jobs(call, query, viewer);
         } catch (const storage::DbError& error) {
             if (call.session.abandoned()) throw;
-            call.services.replica.set_aside(error.what());
+            call.services.replica.mark_unusable(error.what());
             call.read_from(call.services.pool);
         }
     }
@@ -107,7 +108,7 @@ Reply modify_jobs(Call& call, ModifyJob request) {
     if (queued && call.session.slurm_user) {
         modify_jobs_at_once(call, request);
     } else {
-        call.in_open_change([&] { names = modify_matching_jobs(call, call.change(), request); });
+        call.in_admin_transaction([&] { names = modify_matching_jobs(call, call.change(), request); });
     }
     if (queued) return code_reply(MessageType::modify_job, Code::success);
     return {frame(MessageType::got_list, call.session.version, names)};
@@ -118,21 +119,21 @@ void fix_runaway_jobs(Call& call, const ListOf<Job>& request) {
 }
 
 ListOf<Event> get_events(Call& call, const EventQuery& query) {
-    check_not_private(call, Private::events);
+    check_not_private(call, common::Private::events);
     return from_each_cluster<Event>(call, query.clusters, [&](const storage::ClusterName& cluster) {
         return storage::list_events(call.db(), cluster, query, std::time(nullptr));
     });
 }
 
 ListOf<Instance> get_instances(Call& call, const InstanceQuery& query) {
-    check_not_private(call, Private::events);
+    check_not_private(call, common::Private::events);
     return from_each_cluster<Instance>(call, query.clusters, [&](const storage::ClusterName& cluster) {
         return storage::list_instances(call.db(), cluster, query, std::time(nullptr));
     });
 }
 
 ListOf<Reservation> get_reservations(Call& call, const ReservationQuery& query) {
-    check_not_private(call, Private::reservations);
+    check_not_private(call, common::Private::reservations);
     const auto viewer = job_viewer(call);
     // Node names mean something only within a cluster.
     const List<std::string> clusters =

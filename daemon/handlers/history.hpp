@@ -1,6 +1,6 @@
 #pragma once
 
-#include "daemon/call.hpp"
+#include "daemon/session/call.hpp"
 #include "protocol/events.hpp"
 #include "protocol/jobs.hpp"
 

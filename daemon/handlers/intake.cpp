@@ -2,10 +2,10 @@
 
 #include <ctime>
 
-#include "daemon/dispatcher.hpp"
+#include "common/state/set_aside.hpp"
 #include "daemon/handlers/registration.hpp"
 #include "daemon/monitoring/metrics.hpp"
-#include "daemon/set_aside.hpp"
+#include "daemon/requests/dispatcher.hpp"
 #include "storage/db/retries.hpp"
 #include "storage/intake/records.hpp"
 
@@ -119,7 +119,7 @@ private:
 
     /// False if the record needs a transaction, or must be redone.
     bool store_alone(std::span<Record> one) {
-        if (call_.session.open_change ||
+        if (call_.session.admin_transaction ||
             !storage::intake::needs_no_transaction(one.front(), call_.config().rollup.track_wckey))
             return false;
         try {
@@ -160,8 +160,8 @@ private:
         const MessageType type = type_of(message);
         metrics::count_set_aside();
         try {
-            const auto file = write_set_aside(call_.config().state_dir,
-                                              {session_.cluster, session_.version, now_, reason, std::string(message)});
+            const auto file = common::write_set_aside(
+                call_.config().state_dir, {session_.cluster, session_.version, now_, reason, std::string(message)});
             log::error("cannot store a {} of cluster {}: {}. It is set aside as {}; see tallyctl records", name(type),
                        session_.cluster, reason, file.string());
         } catch (const std::exception& error) {

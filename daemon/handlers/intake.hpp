@@ -1,6 +1,6 @@
 #pragma once
 
-#include "daemon/call.hpp"
+#include "daemon/session/call.hpp"
 #include "protocol/controller.hpp"
 
 /// A controller's queue. It keeps any message that is not answered with success, and everything behind it, so a

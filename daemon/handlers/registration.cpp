@@ -4,9 +4,9 @@
 
 #include "storage/admin/clusters.hpp"
 #include "storage/admin/federations.hpp"
+#include "storage/admin/tres.hpp"
 #include "storage/intake/events.hpp"
-#include "storage/schema.hpp"
-#include "storage/tres.hpp"
+#include "storage/schema/schema.hpp"
 
 namespace tally::daemon {
 namespace {
@@ -180,7 +180,7 @@ void recall_controllers(Services& services, const std::vector<StoredController>&
         try {
             const Version version = is_known_version(controller.version) ? Version{controller.version} : oldest_version;
             if (!is_external(controller.flags)) {
-                request_registration({controller.host, controller.port, version}, *services.setup.get());
+                request_registration({controller.host, controller.port, version}, *services.loaded.get());
                 continue;
             }
         } catch (const std::exception& error) {

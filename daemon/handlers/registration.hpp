@@ -2,10 +2,10 @@
 
 #include <stop_token>
 
-#include "daemon/call.hpp"
+#include "daemon/session/call.hpp"
 #include "protocol/controller.hpp"
 #include "protocol/tres.hpp"
-#include "storage/registration.hpp"
+#include "storage/admin/registration.hpp"
 
 /// A controller's coming and going.
 namespace tally::daemon {

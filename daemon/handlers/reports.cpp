@@ -4,13 +4,13 @@
 
 #include <ctime>
 
-#include "daemon/permissions/history.hpp"
+#include "daemon/handlers/permissions/history.hpp"
+#include "reports/usage_sums.hpp"
 #include "rollup/coverage.hpp"
-#include "rollup/usage_sums.hpp"
 #include "storage/admin/edit.hpp"
 #include "storage/reports/job_pages.hpp"
 #include "storage/reports/runs.hpp"
-#include "storage/schema.hpp"
+#include "storage/schema/schema.hpp"
 
 namespace tally::daemon {
 namespace {
@@ -60,11 +60,11 @@ UsageReport get_usage_report(Call& call, const UsageReportQuery& query) {
     check_report_version(query.version);
     const Time now = std::time(nullptr);
     const auto viewer = usage_viewer(call);
-    rollup::UsageSums sums(query.bounds, now, call.config().rollup.rules);
+    reports::UsageSums sums(query.bounds, now, call.config().rollup.rules);
     UsageReport report{.until = sums.span().end, .limits = {.private_data = viewer.has_value()}};
 
     std::optional<storage::Transaction> snapshot;
-    if (!call.session.open_change) snapshot.emplace(call.db(), storage::Transaction::Kind::snapshot);
+    if (!call.session.admin_transaction) snapshot.emplace(call.db(), storage::Transaction::Kind::snapshot);
     for (const ClusterName& cluster : report_clusters(call, query.choice)) {
         note_purges(call, cluster, sums.span().start, now, report.limits);
         storage::reports::for_each_run(call.db(), {cluster, query.choice, viewer}, sums.span(), query.group_by,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "daemon/call.hpp"
+#include "daemon/session/call.hpp"
 #include "protocol/reports.hpp"
 
 /// What `tallyctl usage` and `tallyctl jobs` ask for.

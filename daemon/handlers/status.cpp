@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "daemon/config/report.hpp"
+#include "daemon/handlers/config_report.hpp"
 
 namespace tally::daemon {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "daemon/call.hpp"
+#include "daemon/session/call.hpp"
 #include "protocol/status.hpp"
 
 /// Requests about the daemon itself.

@@ -7,11 +7,11 @@
 
 #include <memory>
 
+#include "base/os/descriptor.hpp"
+#include "base/os/sockets.hpp"
 #include "daemon/limits.hpp"
 #include "daemon/monitoring/health.hpp"
 #include "daemon/monitoring/metrics.hpp"
-#include "storage/os/descriptor.hpp"
-#include "storage/os/sockets.hpp"
 
 namespace tally::daemon {
 namespace {
@@ -45,7 +45,7 @@ MHD_Result respond(void*, MHD_Connection* connection, const char* path, const ch
 }
 
 /// The library could do this, but would not say why it failed.
-os::Descriptor listen_at(const ListenAddress& address) {
+os::Descriptor listen_at(const common::ListenAddress& address) {
     const std::string failure = fmt::format("cannot listen on MetricsListen {} port {}", address.host, address.port);
     const addrinfo wanted{.ai_socktype = SOCK_STREAM};
     addrinfo* found = nullptr;
@@ -73,7 +73,7 @@ MHD_Daemon* start_http(os::Descriptor socket) {
 
 }  // namespace
 
-Endpoint::Endpoint(const ListenAddress& address) : server_(start_http(listen_at(address))) {}
+Endpoint::Endpoint(const common::ListenAddress& address) : server_(start_http(listen_at(address))) {}
 
 Endpoint::~Endpoint() { MHD_stop_daemon(server_); }
 

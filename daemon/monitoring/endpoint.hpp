@@ -1,6 +1,6 @@
 #pragma once
 
-#include "daemon/config/config.hpp"
+#include "common/config/config.hpp"
 
 struct MHD_Daemon;
 
@@ -11,7 +11,7 @@ namespace tally::daemon {
 class Endpoint {
 public:
     /// Throws if the address cannot be had.
-    explicit Endpoint(const ListenAddress& address);
+    explicit Endpoint(const common::ListenAddress& address);
     Endpoint(const Endpoint&) = delete;
     Endpoint& operator=(const Endpoint&) = delete;
     ~Endpoint();

@@ -47,7 +47,7 @@ void note_pulse() { alive_until = Clock::now() + limits::network_silence; }
 
 void note_database(bool works) {
     const bool was_ready = readiness().good;
-    database_good_until = works ? Clock::now() + 3 * limits::beat_interval : Clock::time_point();
+    database_good_until = works ? Clock::now() + 3 * limits::heartbeat_interval : Clock::time_point();
     if (const Verdict now = readiness(); now.good != was_ready) tell_systemd(phase(), now.reason);
 }
 

@@ -8,8 +8,8 @@
 
 #include <ctime>
 
+#include "base/shared.hpp"
 #include "daemon/monitoring/health.hpp"
-#include "daemon/shared.hpp"
 #include "storage/db/retries.hpp"
 
 namespace tally::daemon::metrics {

@@ -2,9 +2,9 @@
 
 #include <systemd/sd-daemon.h>
 
+#include "base/log.hpp"
+#include "base/os/pause.hpp"
 #include "daemon/monitoring/health.hpp"
-#include "storage/log.hpp"
-#include "storage/os/pause.hpp"
 
 namespace tally::daemon {
 

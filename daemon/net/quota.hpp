@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "protocol/types.hpp"
+#include "base/types.hpp"
 
 namespace tally::daemon {
 

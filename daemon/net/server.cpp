@@ -10,9 +10,9 @@
 #include <boost/asio/ip/v6_only.hpp>
 #include <boost/asio/steady_timer.hpp>
 
+#include "base/os/sockets.hpp"
 #include "daemon/monitoring/health.hpp"
-#include "daemon/net/client.hpp"
-#include "storage/os/sockets.hpp"
+#include "daemon/net/client_connection.hpp"
 
 namespace tally::daemon {
 
@@ -23,7 +23,7 @@ using boost::system::error_code;
 namespace {
 
 /// Raises the limit on open files, and fits the limits on connections into it with room left for controllers.
-Commons make_commons() {
+ConnectionLimits make_connection_limits() {
     rlimit files{};
     ::getrlimit(RLIMIT_NOFILE, &files);
     files.rlim_cur = files.rlim_max;
@@ -45,8 +45,8 @@ std::string host_of(const tcp::endpoint& peer) {
 class Server::Network {
 public:
     explicit Network(Services& services) : services_(services), dispatcher_(services) {
-        commons_.dispatcher = &dispatcher_;
-        listen(services.setup.get()->config);
+        shared_limits_.dispatcher = &dispatcher_;
+        listen(services.loaded.get()->config);
         accept();
         pulse();
         thread_ = std::jthread([this] { run(); });
@@ -55,7 +55,7 @@ public:
     ~Network() { stop(); }
 
     void stop() {
-        commons_.stopping = true;
+        shared_limits_.stopping = true;
         io_.stop();
         if (thread_.joinable()) thread_.join();
         error_code ignored;
@@ -63,7 +63,7 @@ public:
     }
 
 private:
-    void listen(const Config& config) {
+    void listen(const common::Config& config) {
         try {
             const tcp family = config.ipv6 ? tcp::v6() : tcp::v4();
             acceptor_.open(family);
@@ -107,17 +107,17 @@ private:
     void welcome(tcp::socket socket) {
         auto session = std::make_shared<Session>(++sessions_, host_of(peer_));
         accept();
-        const auto setup = services_.setup.get();
-        const Config& config = setup->config;
+        const auto loaded = services_.loaded.get();
+        const common::Config& config = loaded->config;
         os::tune_socket(socket.native_handle(),
                         {config.keepalive_seconds, config.keepalive_interval_seconds, config.keepalive_probes});
-        serve_client(commons_, std::move(socket), std::move(session));
+        serve_client(shared_limits_, std::move(socket), std::move(session));
     }
 
     // Destroyed from the bottom: the lanes finish while the loop can still take their replies, and the clients go
     // with the loop.
     Services& services_;
-    Commons commons_ = make_commons();
+    ConnectionLimits shared_limits_ = make_connection_limits();
     asio::io_context io_{1};
     tcp::acceptor acceptor_{io_};
     asio::steady_timer pause_{io_}, pulse_{io_};

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "daemon/services.hpp"
+#include "daemon/services/services.hpp"
 
 namespace tally::daemon {
 

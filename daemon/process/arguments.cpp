@@ -7,7 +7,7 @@
 #include <charconv>
 #include <stdexcept>
 
-#include "storage/log.hpp"
+#include "base/log.hpp"
 
 namespace tally::daemon {
 namespace {

@@ -19,7 +19,7 @@ struct flock whole_file_lock() {
     return lock;
 }
 
-void give_to_slurm_user(const std::string& path, const Config& config) {
+void give_to_slurm_user(const std::string& path, const common::Config& config) {
     if (::geteuid() != 0 || path.empty() || ::lchown(path.c_str(), config.slurm_uid, config.slurm_gid) == 0) return;
     log::warning("cannot give {} to SlurmUser: {}", path, std::strerror(errno));
 }
@@ -44,7 +44,7 @@ void detach() {
     if (::daemon(1, 0) != 0) os::throw_errno("cannot detach from the terminal");
 }
 
-PidFile::PidFile(const Config& config)
+PidFile::PidFile(const common::Config& config)
     : path_(config.pid_file), file_(::open(path_.c_str(), O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644)) {
     try {
         struct flock lock = whole_file_lock();
@@ -63,7 +63,7 @@ PidFile::~PidFile() {
     if (file_) ::unlink(path_.c_str());
 }
 
-void become_slurm_user(const Config& config) {
+void become_slurm_user(const common::Config& config) {
     if (::mkdir(config.state_dir.c_str(), 0700) == 0) give_to_slurm_user(config.state_dir, config);
     if (::geteuid() == config.slurm_uid) return;
     if (::geteuid() != 0) {
@@ -78,7 +78,7 @@ void become_slurm_user(const Config& config) {
     ::prctl(PR_SET_DUMPABLE, 1);
 }
 
-void enter_log_folder(const Config& config) {
+void enter_log_folder(const common::Config& config) {
     const std::string folder =
         config.log_file.starts_with('/') ? std::filesystem::path(config.log_file).parent_path().string() : "/var/tmp";
     if (::chdir(folder.c_str()) != 0) os::throw_errno("cannot change to " + folder);

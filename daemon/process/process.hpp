@@ -1,7 +1,7 @@
 #pragma once
 
-#include "daemon/config/config.hpp"
-#include "storage/os/descriptor.hpp"
+#include "base/os/descriptor.hpp"
+#include "common/config/config.hpp"
 
 /// What makes a process a Unix daemon. Call these before starting any thread.
 namespace tally::daemon {
@@ -15,7 +15,7 @@ void detach();
 /// Holds our pid and a lock until destroyed. Failing to write it is logged, and no more.
 class PidFile {
 public:
-    explicit PidFile(const Config& config);
+    explicit PidFile(const common::Config& config);
     PidFile(const PidFile&) = delete;
     PidFile& operator=(const PidFile&) = delete;
     ~PidFile();
@@ -26,8 +26,8 @@ private:
 };
 
 /// Root hands over the log and the state folder, and becomes SlurmUser. Throws for any other user.
-void become_slurm_user(const Config& config);
+void become_slurm_user(const common::Config& config);
 
-void enter_log_folder(const Config& config);
+void enter_log_folder(const common::Config& config);
 
 }  // namespace tally::daemon

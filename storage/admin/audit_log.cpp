@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "storage/conditions.hpp"
 #include "storage/db/columns.hpp"
+#include "storage/history/conditions.hpp"
 
 namespace tally::storage::admin {
 

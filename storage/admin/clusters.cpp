@@ -9,7 +9,7 @@
 #include "storage/admin/federations.hpp"
 #include "storage/admin/usage.hpp"
 #include "storage/admin/wckeys.hpp"
-#include "storage/schema.hpp"
+#include "storage/schema/schema.hpp"
 
 namespace tally::storage::admin {
 

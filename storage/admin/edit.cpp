@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "storage/schema.hpp"
+#include "storage/schema/schema.hpp"
 
 namespace tally::storage::admin {
 

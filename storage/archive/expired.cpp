@@ -1,6 +1,6 @@
 #include "storage/archive/expired.hpp"
 
-#include "storage/schema.hpp"
+#include "storage/schema/schema.hpp"
 
 namespace tally::storage::archive {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <filesystem>
 
+#include "base/log.hpp"
+#include "base/os/descriptor.hpp"
 #include "storage/archive/layouts.hpp"
-#include "storage/log.hpp"
-#include "storage/os/descriptor.hpp"
-#include "storage/schema.hpp"
+#include "storage/schema/schema.hpp"
 #include "storage/usage/progress.hpp"
 
 namespace tally::storage::archive {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <utility>
 
-#include "protocol/types.hpp"
+#include "base/types.hpp"
 
 namespace tally::storage {
 

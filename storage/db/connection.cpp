@@ -8,10 +8,10 @@
 
 #include <thread>
 
+#include "base/log.hpp"
+#include "base/os/sockets.hpp"
 #include "storage/db/retries.hpp"
 #include "storage/db/statement.hpp"
-#include "storage/log.hpp"
-#include "storage/os/sockets.hpp"
 
 namespace tally::storage {
 namespace {
@@ -215,12 +215,12 @@ bool Connection::in_transaction() const { return (handle_->server_status & SERVE
 
 bool Connection::open() const { return mysql_get_socket(handle_.get()) >= 0; }
 
-bool Connection::usable() const { return open() && !os::has_news(socket_); }
+bool Connection::usable() const { return open() && !os::readable(socket_); }
 
-void Connection::sever() { ::shutdown(socket_, SHUT_RDWR); }
+void Connection::shut_down() { ::shutdown(socket_, SHUT_RDWR); }
 
 void Connection::cancel() {
-    sever();
+    shut_down();
     try {
         Login brief = login_;
         brief.connect_timeout = std::chrono::seconds(1);
@@ -244,7 +244,7 @@ Transaction::~Transaction() {
     try {
         db_.execute(Sql("rollback"));
     } catch (const DbError&) {
-        db_.sever();  // The server rolls back when the connection ends, and nobody may reuse it.
+        db_.shut_down();  // The server rolls back when the connection ends, and nobody may reuse it.
     }
 }
 

@@ -85,9 +85,9 @@ public:
     bool usable() const;
 
     /// From any thread: makes the call in progress, and every later one, fail at once. It does not block.
-    void sever();
+    void shut_down();
 
-    /// From any thread: as sever, but also has the server stop the work and release its locks. It blocks briefly.
+    /// From any thread: as shut_down, but also has the server stop the work and release its locks. It blocks briefly.
     void cancel();
 
 private:

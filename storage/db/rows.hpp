@@ -3,7 +3,7 @@
 #include <memory>
 #include <string_view>
 
-#include "protocol/types.hpp"
+#include "base/types.hpp"
 
 namespace tally::storage {
 

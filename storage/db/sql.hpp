@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "protocol/types.hpp"
+#include "base/types.hpp"
 
 namespace tally::storage {
 

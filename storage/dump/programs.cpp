@@ -4,8 +4,8 @@
 
 #include <sstream>
 
-#include "storage/catalog.hpp"
-#include "storage/os/subprocess.hpp"
+#include "base/os/subprocess.hpp"
+#include "storage/server/catalog.hpp"
 
 namespace tally::storage::dump {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "storage/catalog.hpp"
+#include "storage/server/catalog.hpp"
 
 namespace tally::storage::dump {
 namespace {

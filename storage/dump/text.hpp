@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "protocol/types.hpp"
+#include "base/types.hpp"
 
 /// The text that mariadb-dump writes. No I/O.
 namespace tally::storage::dump {

@@ -2,8 +2,8 @@
 
 #include <ctime>
 
-#include "storage/os/local_time.hpp"
-#include "storage/rollup_marks.hpp"
+#include "base/os/local_time.hpp"
+#include "storage/usage/marks.hpp"
 
 namespace tally::storage::intake {
 namespace {

@@ -3,7 +3,7 @@
 #include "storage/db/columns.hpp"
 #include "storage/db/pages.hpp"
 #include "storage/db/sparse_rows.hpp"
-#include "storage/schema.hpp"
+#include "storage/schema/schema.hpp"
 
 namespace tally::storage::intake {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "storage/intake/events.hpp"
-#include "storage/intake/interruptions.hpp"
 #include "storage/intake/jobs.hpp"
 #include "storage/intake/reservations.hpp"
+#include "storage/intake/scripts_and_envs.hpp"
 #include "storage/intake/steps.hpp"
-#include "storage/intake/texts.hpp"
+#include "storage/intake/suspend_and_cold_start.hpp"
 #include "storage/intake/wckeys.hpp"
 
 namespace tally::storage::intake {
@@ -152,8 +152,8 @@ private:
     const bool track_wckey_;
     JobWrites jobs_{context_};
     StepWrites steps_{context_};
-    SharedTexts scripts_{context_, SharedTexts::Kind::script};
-    SharedTexts environments_{context_, SharedTexts::Kind::environment};
+    ScriptsOrEnvs scripts_{context_, ScriptsOrEnvs::Kind::script};
+    ScriptsOrEnvs environments_{context_, ScriptsOrEnvs::Kind::environment};
     JobWckeys wckeys_{context_};
 };
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "storage/log.hpp"
-#include "storage/schema.hpp"
+#include "base/log.hpp"
+#include "storage/schema/schema.hpp"
 
 namespace tally::storage::intake {
 namespace {

@@ -8,8 +8,8 @@
 #include "protocol/tres_text.hpp"
 #include "storage/db/sparse_rows.hpp"
 #include "storage/intake/job_merge.hpp"
-#include "storage/schema.hpp"
-#include "storage/task_stats.hpp"
+#include "storage/intake/task_stats.hpp"
+#include "storage/schema/schema.hpp"
 
 namespace tally::storage::intake {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
+#include "base/log.hpp"
+#include "base/os/unix_users.hpp"
 #include "storage/admin/wckeys.hpp"
-#include "storage/log.hpp"
-#include "storage/os/unix_users.hpp"
 
 namespace tally::storage::intake {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "storage/jobs/selection.hpp"
-#include "storage/os/unix_users.hpp"
+#include "base/os/unix_users.hpp"
+#include "storage/history/jobs/selection.hpp"
 
 namespace tally::storage::reports {
 namespace {

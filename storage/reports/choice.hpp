@@ -3,7 +3,7 @@
 #include <map>
 
 #include "protocol/reports.hpp"
-#include "storage/jobs/query.hpp"
+#include "storage/history/jobs/query.hpp"
 
 /// What the two reports share.
 namespace tally::storage::reports {

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "protocol/hostlist.hpp"
-#include "storage/conditions.hpp"
 #include "storage/db/pages.hpp"
+#include "storage/history/conditions.hpp"
 #include "storage/usage/records.hpp"
 
 namespace tally::storage::reports {

@@ -9,8 +9,8 @@
 #include "protocol/hostlist.hpp"
 #include "protocol/tres.hpp"
 #include "storage/admin/names.hpp"
-#include "storage/conditions.hpp"
 #include "storage/db/columns.hpp"
+#include "storage/history/conditions.hpp"
 #include "storage/reports/gpus.hpp"
 #include "storage/usage/records.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "storage/schema.hpp"
+#include "storage/schema/schema.hpp"
 
 namespace tally::storage::schema {
 namespace {
@@ -34,7 +34,7 @@ Schema schema_named(std::string_view release) {
 void add_part(Table& table, Literal line) {
     const std::string_view whole = line.text();
     const std::size_t comment = std::min(whole.find("-- "), whole.size());
-    Part part{"", line.part(0, whole.substr(0, comment).find_last_not_of(", ") + 1)};
+    ColumnOrIndex part{"", line.part(0, whole.substr(0, comment).find_last_not_of(", ") + 1)};
     const std::string_view mark = whole.substr(comment), text = part.text.text();
     if (!mark.empty()) {
         const Schema named = schema_named(mark.substr(mark.rfind(' ') + 1));
@@ -78,10 +78,10 @@ std::string recorded_name(const Table& table) { return table.of_cluster ? '"' + 
 /// At each start stock composes this statement, and runs it unless it finds the very text in table_defs_table.
 std::string restatement(const Table& table, Schema schema) {
     std::string text = "alter table " + recorded_name(table);
-    for (const Part& column : table.columns) {
+    for (const ColumnOrIndex& column : table.columns) {
         if (column.in(schema)) text += fmt::format(" modify `{}` {},", column.name, column.text.text());
     }
-    for (const Part& index : table.indexes) {
+    for (const ColumnOrIndex& index : table.indexes) {
         if (!index.in(schema)) continue;
         const std::string_view kind = index.text.text().starts_with(unique_opening) ? "index" : "key";
         const std::string old = index.name == "PRIMARY" ? "primary key" : fmt::format("{} {}", kind, index.name);
@@ -112,10 +112,10 @@ std::vector<Table> cluster_tables(const ClusterName& cluster) {
 
 Sql creation(const Table& table, Schema schema) {
     Sql parts;
-    for (const Part& column : table.columns) {
+    for (const ColumnOrIndex& column : table.columns) {
         if (column.in(schema)) parts.join(", ", "? ?", Identifier(column.name), column.text);
     }
-    for (const Part& index : table.indexes) {
+    for (const ColumnOrIndex& index : table.indexes) {
         if (index.in(schema)) parts.join(", ", index.text);
     }
     return Sql("create table if not exists ? (?) ?", Identifier(table.name), parts, table.options);

@@ -8,7 +8,7 @@
 namespace tally::storage::schema {
 
 /// A column or an index.
-struct Part {
+struct ColumnOrIndex {
     std::string name;  ///< `PRIMARY` for the primary key.
     Literal text;      ///< What follows a column's name; all of an index.
     Schema first = schemas.front();
@@ -19,8 +19,8 @@ struct Part {
 
 struct Table {
     std::string name;
-    std::vector<Part> columns;
-    std::vector<Part> indexes;
+    std::vector<ColumnOrIndex> columns;
+    std::vector<ColumnOrIndex> indexes;
     Literal options = "";
     bool of_cluster = false;
 };

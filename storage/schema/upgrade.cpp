@@ -6,7 +6,7 @@
 #include <future>
 #include <thread>
 
-#include "storage/schema.hpp"
+#include "storage/schema/schema.hpp"
 
 namespace tally::storage::schema {
 namespace {
@@ -27,19 +27,19 @@ constexpr auto progress_interval = 5s;
 constexpr Literal upgrade_lock = "concat('tallydbd.upgrade.', md5(database()))";
 
 template <class... Args>
-void add_change(Step& step, const std::string& words, Literal change, const Args&... arguments) {
+void add_change(UpgradeStep& step, const std::string& words, Literal change, const Args&... arguments) {
     step.summary += (step.summary.empty() ? "" : ", ") + words;
     step.changes.join(", ", change, arguments...);
 }
 
-Step column_step(const Table& table, const Found& found) {
-    Step step{table.name, Step::Kind::columns, "", {}, 0};
-    for (const Part& index : table.indexes) {
+UpgradeStep column_step(const Table& table, const ExistingTable& found) {
+    UpgradeStep step{table.name, UpgradeStep::Kind::columns, "", {}, 0};
+    for (const ColumnOrIndex& index : table.indexes) {
         if (!index.in(newest_schema) && found.indexes.contains(index.name))
             add_change(step, "drop index " + index.name, "drop key ?", Identifier(index.name));
     }
-    const Part* previous = &table.columns.front();
-    for (const Part& column : table.columns) {
+    const ColumnOrIndex* previous = &table.columns.front();
+    for (const ColumnOrIndex& column : table.columns) {
         const bool wanted = column.in(newest_schema), present = found.columns.contains(column.name);
         const Identifier name(column.name);
         if (present && !wanted) add_change(step, "drop " + column.name, "drop ?", name);
@@ -50,9 +50,9 @@ Step column_step(const Table& table, const Found& found) {
     return step;
 }
 
-Step index_step(const Table& table, const Found& found) {
-    Step step{table.name, Step::Kind::indexes, "", {}, found.bytes};
-    for (const Part& index : table.indexes) {
+UpgradeStep index_step(const Table& table, const ExistingTable& found) {
+    UpgradeStep step{table.name, UpgradeStep::Kind::indexes, "", {}, found.bytes};
+    for (const ColumnOrIndex& index : table.indexes) {
         if (index.in(newest_schema) && !found.indexes.contains(index.name))
             add_change(step, "add index " + index.name, "add ?", index.text);
     }
@@ -60,11 +60,11 @@ Step index_step(const Table& table, const Found& found) {
 }
 
 /// CONVERT TO CHARACTER SET would also widen the types, which stock would narrow again.
-Step utf8_step(const Table& table, const Found& found, const Identifier& collation) {
-    Step step{table.name, Step::Kind::utf8, "", {}, found.narrow_columns.empty() ? 0 : found.bytes};
+UpgradeStep utf8_step(const Table& table, const ExistingTable& found, const Identifier& collation) {
+    UpgradeStep step{table.name, UpgradeStep::Kind::utf8, "", {}, found.narrow_columns.empty() ? 0 : found.bytes};
     if (found.is_utf8()) return step;
     add_change(step, "convert to utf8mb4", "default character set utf8mb4 collate ?", collation);
-    for (const Part& column : table.columns) {
+    for (const ColumnOrIndex& column : table.columns) {
         if (found.narrow_columns.contains(column.name))
             step.changes.append(", modify ? ?", Identifier(column.name), column.text);
     }
@@ -72,9 +72,9 @@ Step utf8_step(const Table& table, const Found& found, const Identifier& collati
 }
 
 /// Two collations of utf8mb4 cannot be compared, so one that is in use wins over the server's default.
-Identifier utf8_collation(Connection& db, const Survey& survey) {
-    for (const Table& table : survey.tables()) {
-        const std::string& collation = survey.find(table.name)->collation;
+Identifier utf8_collation(Connection& db, const ExistingTables& existing) {
+    for (const Table& table : existing.tables()) {
+        const std::string& collation = existing.find(table.name)->collation;
         if (collation.starts_with("utf8mb4")) return Identifier(collation);
     }
     return Identifier(db.value<std::string>(Sql("select if(default_character_set_name = 'utf8mb4',"
@@ -104,17 +104,19 @@ public:
     /// First, so that a cluster which is added meanwhile needs no conversion.
     void make_utf8_the_default() {
         check_schema(db_);
-        db_.execute(Sql("alter database character set utf8mb4 collate ?", utf8_collation(db_, Survey(db_))));
+        db_.execute(Sql("alter database character set utf8mb4 collate ?", utf8_collation(db_, ExistingTables(db_))));
     }
 
     /// It plans until nothing is left, since a cluster may be added meanwhile.
-    std::vector<Step> run_steps(bool utf8) {
-        std::vector<Step> done;
-        for (std::vector<Step> plan; !(plan = plan_upgrade(db_, utf8)).empty();) {
+    std::vector<UpgradeStep> run_steps(bool utf8) {
+        std::vector<UpgradeStep> done;
+        for (std::vector<UpgradeStep> plan; !(plan = plan_upgrade(db_, utf8)).empty();) {
             double total = 0, before = 0;
-            for (const Step& step : plan) total += weight(step);
-            for (const Step& step : plan) {
-                const auto same = [&](const Step& old) { return old.table == step.table && old.kind == step.kind; };
+            for (const UpgradeStep& step : plan) total += weight(step);
+            for (const UpgradeStep& step : plan) {
+                const auto same = [&](const UpgradeStep& old) {
+                    return old.table == step.table && old.kind == step.kind;
+                };
                 if (std::ranges::any_of(done, same))
                     throw SchemaError(step.table + " has changed back; check that no slurmdbd uses the database");
                 run(step, [&](double part) { observer_.progress(step, (before + part * weight(step)) / total); });
@@ -126,17 +128,17 @@ public:
     }
 
     void record() {
-        const Survey survey(db_);
-        if (!survey.find("table_defs_table")) return;
-        std::vector<Table> tables = survey.tables();
+        const ExistingTables existing(db_);
+        if (!existing.find("table_defs_table")) return;
+        std::vector<Table> tables = existing.tables();
         std::erase_if(tables, [&](const Table& table) { return is_recorded(db_, table, newest_schema); });
         record_definitions(db_, tables, newest_schema);
     }
 
 private:
-    static double weight(const Step& step) { return static_cast<double>(step.bytes) + (1 << 20); }
+    static double weight(const UpgradeStep& step) { return static_cast<double>(step.bytes) + (1 << 20); }
 
-    void run(const Step& step, const std::function<void(double)>& show) {
+    void run(const UpgradeStep& step, const std::function<void(double)>& show) {
         show(0);
         bool online = true;
         for (std::chrono::seconds wait = first_table_wait;;) {
@@ -175,7 +177,7 @@ private:
         running.get();
     }
 
-    static std::string explain(const Step& step, const DbError& error) {
+    static std::string explain(const UpgradeStep& step, const DbError& error) {
         const unsigned number = error.number();
         const bool too_long = number == error_data_too_long || number == error_data_truncated;
         const std::string_view cure = too_long ? "That value takes more bytes in UTF-8 than its column has; shorten it"
@@ -195,28 +197,28 @@ private:
 
 }  // namespace
 
-std::vector<Step> plan_upgrade(Connection& db, bool utf8) {
+std::vector<UpgradeStep> plan_upgrade(Connection& db, bool utf8) {
     check_schema(db);
-    const Survey survey(db);
-    const Identifier collation = utf8_collation(db, survey);
-    std::vector<Step> steps;
+    const ExistingTables existing(db);
+    const Identifier collation = utf8_collation(db, existing);
+    std::vector<UpgradeStep> steps;
     const auto plan = [&](const auto& step_for) {
-        for (const Table& table : survey.tables()) {
-            Step step = step_for(table, *survey.find(table.name));
+        for (const Table& table : existing.tables()) {
+            UpgradeStep step = step_for(table, *existing.find(table.name));
             if (!step.changes.empty()) steps.push_back(std::move(step));
         }
     };
     plan(column_step);
     plan(index_step);
-    if (utf8) plan([&](const Table& table, const Found& found) { return utf8_step(table, found, collation); });
+    if (utf8) plan([&](const Table& table, const ExistingTable& found) { return utf8_step(table, found, collation); });
     return steps;
 }
 
-std::vector<Step> upgrade(const Login& login, bool utf8, const UpgradeObserver& observer) {
+std::vector<UpgradeStep> upgrade(const Login& login, bool utf8, const UpgradeObserver& observer) {
     Upgrade work(login, observer);
     work.await_turn();
     if (utf8) work.make_utf8_the_default();
-    std::vector<Step> done = work.run_steps(utf8);
+    std::vector<UpgradeStep> done = work.run_steps(utf8);
     work.record();
     return done;
 }

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "storage/schema/survey.hpp"
+#include "storage/schema/existing_tables.hpp"
 
 /// Bringing a database to the newest schema. The plan is made from the tables as they are, and each step is atomic,
 /// so an upgrade that was cut short is simply run again.
 namespace tally::storage::schema {
 
-struct Step {
+struct UpgradeStep {
     enum class Kind { columns, indexes, utf8 };
 
     std::string table;
@@ -17,15 +17,15 @@ struct Step {
 };
 
 /// Columns come first, since adding them is instant. It only reads. Throws SchemaError.
-std::vector<Step> plan_upgrade(Connection& db, bool utf8);
+std::vector<UpgradeStep> plan_upgrade(Connection& db, bool utf8);
 
 struct UpgradeObserver {
     /// As a step begins, and every few seconds while it runs. `fraction` is of the whole upgrade.
-    std::function<void(const Step& step, double fraction)> progress;
+    std::function<void(const UpgradeStep& step, double fraction)> progress;
     std::function<void(const std::string& text)> notice;
 };
 
 /// Returns the steps that it ran. It waits for an upgrade that is under way.
-std::vector<Step> upgrade(const Login& login, bool utf8, const UpgradeObserver& observer);
+std::vector<UpgradeStep> upgrade(const Login& login, bool utf8, const UpgradeObserver& observer);
 
 }  // namespace tally::storage::schema

@@ -1,14 +1,14 @@
 #include "storage/usage/records.hpp"
 
-#include "storage/schema.hpp"
+#include "storage/schema/schema.hpp"
 
 #include <charconv>
 #include <set>
 #include <unordered_map>
 
+#include "base/log.hpp"
 #include "protocol/hostlist.hpp"
 #include "protocol/node_state.hpp"
-#include "storage/log.hpp"
 
 namespace tally::storage::usage {
 namespace {

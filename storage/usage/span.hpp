@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "protocol/types.hpp"
+#include "base/types.hpp"
 
 namespace tally::storage::usage {
 

@@ -1,4 +1,4 @@
-#include "cli/dates.hpp"
+#include "cli/arguments/dates.hpp"
 
 #include "tests/support/catch.hpp"
 #include "tests/support/zone.hpp"

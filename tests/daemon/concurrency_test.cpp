@@ -1,8 +1,8 @@
 #include <future>
 #include <latch>
 
-#include "daemon/lane.hpp"
-#include "daemon/open_change.hpp"
+#include "daemon/requests/worker_pool.hpp"
+#include "daemon/services/admin_transaction.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/database.hpp"
 
@@ -14,7 +14,7 @@ using storage::Sql;
 TEST_CASE("one user's tasks leave threads for another, and are refused past a bound") {
     std::latch release(1);
     std::promise<void> other_ran, last_ran;
-    WorkLane lane(3, 2, 2);
+    WorkerPool lane(3, 2, 2);
     for (int task = 0; task < 3; ++task) CHECK(lane.submit(1, [&] { release.wait(); }));
     CHECK(lane.submit(1, [&] { last_ran.set_value(); }));
     CHECK_FALSE(lane.submit(1, [] {}));
@@ -30,7 +30,7 @@ namespace {
 
 struct Writers : testing::ScratchDatabase {
     Writers() { db.execute(Sql("create table t (n int)")); }
-    static void insert(OpenChange& open, int number) {
+    static void insert(AdminTransaction& open, int number) {
         open.apply([&] { open.change().db.execute(Sql("insert into t values (?)", number)); });
     }
     std::vector<int> stored() { return db.column<int>(Sql("select n from t order by n")); }
@@ -41,8 +41,8 @@ struct Writers : testing::ScratchDatabase {
 }  // namespace
 
 TEST_CASE_METHOD(Writers, "a refused request leaves no trace, and earlier ones are kept") {
-    WriterGate gate(1h, 1h);
-    OpenChange open(gate, pool, "root", "root");
+    AdminLock admin_lock(1h, 1h);
+    AdminTransaction open(admin_lock, pool, "root", "root");
     insert(open, 1);
     CHECK_THROWS(open.apply([&] {
         open.change().db.execute(Sql("insert into t values (2)"));
@@ -55,16 +55,16 @@ TEST_CASE_METHOD(Writers, "a refused request leaves no trace, and earlier ones a
 }
 
 TEST_CASE_METHOD(Writers, "a second writer waits a bounded time, and is told for whom") {
-    WriterGate gate(100ms, 1h);
-    const OpenChange first(gate, pool, "ann", "ann at the prompt");
-    CHECK_THROWS_WITH(OpenChange(gate, pool, "bob", "bob"), Containing("ann at the prompt"));
+    AdminLock admin_lock(100ms, 1h);
+    const AdminTransaction first(admin_lock, pool, "ann", "ann at the prompt");
+    CHECK_THROWS_WITH(AdminTransaction(admin_lock, pool, "bob", "bob"), Containing("ann at the prompt"));
 }
 
 TEST_CASE_METHOD(Writers, "a writer that has gone silent gives way, and its commit is reported as failed") {
-    WriterGate gate(1h, 100ms);
-    OpenChange silent(gate, pool, "ann", "ann");
+    AdminLock admin_lock(1h, 100ms);
+    AdminTransaction silent(admin_lock, pool, "ann", "ann");
     insert(silent, 1);
-    OpenChange next(gate, pool, "bob", "bob");
+    AdminTransaction next(admin_lock, pool, "bob", "bob");
     insert(next, 2);
     next.commit();
     CHECK_THROWS_WITH(silent.commit(), Containing("nothing was stored"));

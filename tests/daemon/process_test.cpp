@@ -1,7 +1,7 @@
-#include "daemon/database.hpp"
+#include "common/config/database_login.hpp"
+#include "common/state/set_aside.hpp"
 #include "daemon/process/arguments.hpp"
-#include "daemon/set_aside.hpp"
-#include "daemon/standby.hpp"
+#include "daemon/process/standby.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/folder.hpp"
 
@@ -30,7 +30,7 @@ TEST_CASE("slurmdbd's flags are taken, and others are refused by name") {
 }
 
 TEST_CASE("a host's role follows from its name") {
-    const Config pair{.dbd_host = "db1.example.org", .dbd_backup_host = "db2"};
+    const common::Config pair{.dbd_host = "db1.example.org", .dbd_backup_host = "db2"};
     CHECK(role_of("DB1", pair) == Role::primary);
     CHECK(role_of("db2.example.org", pair) == Role::standby);
     CHECK_THROWS_WITH(role_of("db3", pair), Containing("neither DbdHost"));
@@ -39,16 +39,16 @@ TEST_CASE("a host's role follows from its name") {
 
 TEST_CASE("a record that is set aside twice is kept once, in format 1") {
     const test::Folder state;
-    const SetAside record{"v100", protocol::v26_05, 7, "why", std::string("\5\x91\0", 3)};
-    write_set_aside(state.path(), record);
-    const auto file = write_set_aside(state.path(), record);
-    CHECK(set_aside_files(state.path()) == std::vector{file});
+    const common::SetAsideRecord record{"v100", protocol::v26_05, 7, "why", std::string("\5\x91\0", 3)};
+    common::write_set_aside(state.path(), record);
+    const auto file = common::write_set_aside(state.path(), record);
+    CHECK(common::set_aside_files(state.path()) == std::vector{file});
     using namespace std::string_literals;
     CHECK(test::read_file(file) ==
           "tallydbd record 1\n\0\0\0\5v100\0\x2d\0\0\0\0\0\0\0\0\7\0\0\0\4why\0\0\0\0\3\5\x91\0"s);
-    CHECK(read_set_aside(file).packet == record.packet);
+    CHECK(common::read_set_aside(file).packet == record.packet);
     std::ofstream(file) << "tallydbd record 1\n";
-    CHECK_THROWS_WITH(read_set_aside(file), Containing(file.string()));
+    CHECK_THROWS_WITH(common::read_set_aside(file), Containing(file.string()));
 }
 
 TEST_CASE("the password script runs once in a token's life, and its failure is named without its output") {
@@ -57,7 +57,7 @@ TEST_CASE("the password script runs once in a token's life, and its failure is n
     const auto login_with = [&](const std::string& body) {
         std::ofstream(script) << "#!/bin/sh\necho >>" << runs << '\n' << body << '\n';
         std::filesystem::permissions(script, std::filesystem::perms::owner_all);
-        return database_login({.storage_user = "slurm", .storage_pass_script = script});
+        return common::database_login({.storage_user = "slurm", .storage_pass_script = script});
     };
     const storage::Login login = login_with("echo hello; echo TOKEN=for-$SLURM_STORAGE_USER=x");
     CHECK(login.password() == "for-slurm=x");

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "daemon/dispatcher.hpp"
+#include "daemon/requests/dispatcher.hpp"
 #include "protocol/audit.hpp"
 #include "protocol/events.hpp"
 #include "protocol/reports.hpp"
@@ -53,7 +53,7 @@ AddAccounts new_account(const std::string& name, const std::string& parent) {
 /// The coordinator has "science", with "physics" below it. The member is in "physics", and the operator in "arts".
 class Site {
 public:
-    explicit Site(Config config = {}) : setup_(Setup(std::move(config))) {
+    explicit Site(common::Config config = {}) : loaded_(LoadedConfig(std::move(config))) {
         namespace admin = storage::admin;
         services_.reconfigure = [] {};
         storage::Change change{scratch_.db, "root", 1};
@@ -114,9 +114,9 @@ public:
 
 private:
     testing::ClusterDatabase scratch_;
-    CurrentSetup setup_;
+    CurrentConfig loaded_;
     storage::Pool pool_{scratch_.login};
-    Services services_{setup_, pool_};
+    Services services_{loaded_, pool_};
 };
 
 // clang-format off
@@ -293,7 +293,7 @@ TEST_CASE("PrivateData leaves users their own records, and coordinators those of
 }
 
 TEST_CASE("PrivateData=usage hides only what comes with usage") {
-    Site site({.private_data = static_cast<u16>(Private::usage)});
+    Site site({.private_data = static_cast<u16>(common::Private::usage)});
     CHECK(site.shown(member, Type::get_assocs, AssociationQuery{}, &Association::user).size() == 10);
     for (const u32 flags : {assoc_query_flag::with_usage, assoc_query_flag::ungrouped_usage}) {
         CHECK(site.shown(member, Type::get_assocs, AssociationQuery{.flags = flags}, &Association::user) ==

@@ -3,12 +3,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/dates.hpp"
-#include "cli/rates.hpp"
-#include "daemon/auth/token.hpp"
-#include "daemon/dispatcher.hpp"
+#include "cli/arguments/dates.hpp"
+#include "common/auth/token.hpp"
+#include "daemon/requests/dispatcher.hpp"
 #include "protocol/hostlist.hpp"
 #include "protocol/tres_text.hpp"
+#include "reports/billing/rates_file.hpp"
 #include "storage/admin/clusters.hpp"
 #include "storage/archive/load.hpp"
 #include "tests/support/database.hpp"
@@ -75,7 +75,7 @@ void frames(std::string_view bytes) {
 /// scripts, and those whose work is slow by nature.
 void requests(std::string_view bytes) {
     static storage::Pool pool(database().login);
-    static daemon::CurrentSetup setup(daemon::Setup({.state_dir = folder(), .rollup = {.track_wckey = true}}));
+    static daemon::CurrentConfig setup(daemon::LoadedConfig({.state_dir = folder(), .rollup = {.track_wckey = true}}));
     static daemon::Services services(setup, pool);
     const Packet packet = split_packet(bytes);
     using enum MessageType;
@@ -89,7 +89,7 @@ void requests(std::string_view bytes) {
     session.cluster = "v100";
     session.registration = {.external = true};  // So that no controller is called.
     if (packet.type == register_ctld) return void(decode<RegisterController>(packet.body, newest_version));
-    if (daemon::find_route(packet.type) && daemon::find_route(packet.type)->lane == daemon::Lane::change) {
+    if (daemon::find_route(packet.type) && daemon::find_route(packet.type)->run_on == daemon::RunOn::change) {
         session.registration.reset();  // And so that the change is undone.
     }
     daemon::Call call(services, session);
@@ -98,8 +98,8 @@ void requests(std::string_view bytes) {
 
 void configuration(std::string_view bytes) {
     try {
-        daemon::load_config(as_file(bytes));
-    } catch (const daemon::ConfigError&) {
+        common::load_config(as_file(bytes));
+    } catch (const common::ConfigError&) {
     }
 }
 
@@ -112,13 +112,13 @@ void lists(std::string_view text) {
     const std::vector<TresCount> counts = parse_tres(text);
     require(parse_tres(format_tres(counts)) == counts);
     parse_node_index(text);
-    daemon::token_header(std::string(text));
+    common::token_header(std::string(text));
     try {
         cli::parse_date(text, 1'800'000'000);
     } catch (const std::runtime_error&) {
     }
     try {
-        cli::parse_rates(text, "rates");
+        reports::parse_rates(text, "rates");
     } catch (const std::runtime_error&) {
     }
     require(expand_hostlist(text).size() <= hosts_max);

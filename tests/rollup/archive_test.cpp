@@ -16,7 +16,7 @@ struct Archives : Site {
     Folder folder;
     rollup::PurgePolicy policy{.jobs = {Retention::Unit::days, 1, true}, .archive_dir = folder.path()};
 
-    void purge() { rollup::purge(session, cluster, policy, {}, t0 + 3 * day); }
+    void purge() { rollup::purge(connection, cluster, policy, {}, t0 + 3 * day); }
     Time rows(std::string_view table) { return number(Sql("select count(*) from ?", cluster.table(table))); }
 
     archive::Loaded load(const fs::path& path) {

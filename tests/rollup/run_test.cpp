@@ -2,7 +2,7 @@
 #include <random>
 #include <thread>
 
-#include "storage/rollup_marks.hpp"
+#include "storage/usage/marks.hpp"
 #include "tests/rollup/site.hpp"
 #include "tests/support/catch.hpp"
 
@@ -123,7 +123,7 @@ TEST_CASE_METHOD(Site, "the result is the same with a second connection, without
     int logins = 0;
     storage::Login counted = login;
     counted.password = [&]() -> std::string { return ++logins > 1 && second_connection == "refused" ? "wrong" : ""; };
-    rollup::Session own(counted);
+    rollup::RetryingConnection own(counted);
     own.must_give_way = [&] { return second_connection == "not wanted"; };
 
     rollup::roll_up(own, cluster, settings, {}, observer, t0 + 30 * day);
@@ -139,7 +139,7 @@ TEST_CASE_METHOD(Site, "a rollup sees each stored row once, whether it gives way
     roll(0, day);
     db.execute(Sql("update v100_assoc_usage_hour_table set alloc_secs = 1"));
     const bool gives_way = GENERATE(false, true);
-    session.must_give_way = [&] { return gives_way; };
+    connection.must_give_way = [&] { return gives_way; };
 
     const rollup::Report again = roll(0, day);
     CHECK(again.changed == associations * 2 * 2);
@@ -149,7 +149,7 @@ TEST_CASE_METHOD(Site, "a rollup sees each stored row once, whether it gives way
 
 TEST_CASE_METHOD(Site, "a chunk that meets a lock is redone, and holds up no job record meanwhile") {
     if (db.query(Sql("show variables like 'innodb_snapshot_isolation'")).next()) {
-        session.db().execute(Sql("set session innodb_snapshot_isolation = ?", GENERATE(0, 1)));
+        connection.db().execute(Sql("set session innodb_snapshot_isolation = ?", GENERATE(0, 1)));
     }
     job(0, hour);
     catch_up(0);
@@ -172,9 +172,9 @@ TEST_CASE_METHOD(Site, "a chunk that meets a lock is redone, and holds up no job
 
 TEST_CASE_METHOD(Site, "two rollups never interleave, and one that waits can be stopped at once") {
     std::stop_source stop;
-    rollup::Session other(login, stop.get_token());
+    rollup::RetryingConnection other(login, stop.get_token());
     bool entered = false;
-    session.exclusively(cluster, [&] {
+    connection.exclusively(cluster, [&] {
         auto waiting = std::async([&] { other.exclusively(cluster, [&] { entered = true; }); });
         CHECK(waiting.wait_for(200ms) == std::future_status::timeout);
         stop.request_stop();
@@ -229,7 +229,7 @@ TEST_CASE_METHOD(Site, "the ordinary hourly run does not read history, nor does 
             t0));
     catch_up((hours - 2) * hour);
     const auto rows_read = [&] {
-        return *session.db().value<i64>(
+        return *connection.db().value<i64>(
             Sql("select cast(sum(variable_value) as signed) from"
                 " information_schema.session_status where variable_name in"
                 " ('handler_read_next', 'handler_read_prev', 'handler_read_key',"

@@ -27,12 +27,13 @@ struct Site : testing::ClusterDatabase {
     rollup::Report roll(Time start, Time end, rollup::Request request = {}) {
         request.start = t0 + start;
         request.end = t0 + end;
-        return rollup::roll_up(session, cluster, settings, request, observer);
+        return rollup::roll_up(connection, cluster, settings, request, observer);
     }
 
     /// The automatic run, as if it were `now`.
     rollup::Report catch_up(Time now) {
-        return rollup::roll_up(session, cluster, settings, {.on_purged = rollup::OnPurged::keep}, observer, t0 + now);
+        return rollup::roll_up(connection, cluster, settings, {.on_purged = rollup::OnPurged::keep}, observer,
+                               t0 + now);
     }
 
     Time number(const Sql& query) { return db.value<Time>(query).value_or(0); }
@@ -46,7 +47,7 @@ struct Site : testing::ClusterDatabase {
     Zone zone;
     rollup::Settings settings{.track_wckey = true};
     rollup::Observer observer;
-    rollup::Session session{login};
+    rollup::RetryingConnection connection{login};
     u32 jobs = 0;
 };
 

@@ -1,8 +1,8 @@
 #include <map>
 #include <random>
 
+#include "storage/history/jobs/query.hpp"
 #include "storage/intake/records.hpp"
-#include "storage/jobs/query.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/database.hpp"
 

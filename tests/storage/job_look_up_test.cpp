@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "storage/jobs/query.hpp"
+#include "storage/history/jobs/query.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/database.hpp"
 

@@ -1,4 +1,4 @@
-#include "storage/jobs/query.hpp"
+#include "storage/history/jobs/query.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/database.hpp"
 

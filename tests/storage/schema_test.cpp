@@ -63,7 +63,7 @@ TEST_CASE_METHOD(OlderDatabase, "each schema is told by its columns, passed to a
     CHECK(schema_of(db, added) == shape);
 
     double last = 0;
-    const auto progress = [&](const schema::Step&, double fraction) {
+    const auto progress = [&](const schema::UpgradeStep&, double fraction) {
         CHECK(std::exchange(last, fraction) <= fraction);
     };
     CHECK_FALSE(schema::upgrade(login, false, {progress, [](const std::string&) {}}).empty());

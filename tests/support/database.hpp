@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "storage/schema.hpp"
+#include "storage/schema/schema.hpp"
 
 namespace tally::testing {
 

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <sys/socket.h>
+
+#include <chrono>
+#include <string>
+
+namespace tally::os {
+
+template <class T>
+void set_option(int socket, int level, int name, T value) {
+    ::setsockopt(socket, level, name, &value, sizeof(value));
+}
+
+struct Keepalive {
+    int idle_seconds = 30;
+    int interval_seconds = 30;
+    int probes = 3;
+};
+
+/// Sends each write at once, and notices a peer that has vanished while we wait for it.
+void tune_socket(int socket, const Keepalive& keepalive);
+
+/// Whether the peer has hung up, or sent something. It waits that long at most.
+bool readable(int socket, std::chrono::milliseconds wait = {});
+
+/// This host, as gethostname gives it.
+std::string host_name();
+
+}  // namespace tally::os

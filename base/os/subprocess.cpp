@@ -1,0 +1,153 @@
+#include "base/os/subprocess.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <csignal>
+
+namespace tally::os {
+namespace {
+
+constexpr std::size_t output_bytes_max = 1 << 20;
+constexpr int poll_milliseconds = 20;
+
+std::vector<char*> pointers_to(const std::vector<std::string>& words) {
+    std::vector<char*> pointers;
+    pointers.reserve(words.size() + 1);
+    for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
+    pointers.push_back(nullptr);
+    return pointers;
+}
+
+/// The child leads its own process group, and inherits neither our signal settings nor our sockets.
+/// Its descriptors, from 0 up, are those given; -1 is /dev/null.
+pid_t spawn(const Command& command, const std::vector<int>& descriptors) {
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    int number = 0;
+    for (const int given : descriptors) {
+        given < 0 ? posix_spawn_file_actions_addopen(&files, number++, "/dev/null", O_RDWR, 0)
+                  : posix_spawn_file_actions_adddup2(&files, given, number++);
+    }
+    posix_spawn_file_actions_addclosefrom_np(&files, number);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    sigset_t none, all;
+    sigemptyset(&none);
+    sigfillset(&all);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
+    pid_t child = 0;
+    const int failure = ::posix_spawn(&child, command.arguments.at(0).c_str(), &files, &attributes,
+                                      pointers_to(command.arguments).data(), pointers_to(command.environment).data());
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    errno = failure;
+    if (failure) throw_errno("cannot run " + command.arguments[0]);
+    return child;
+}
+
+/// Waits briefly for output. False if none came.
+bool collect(const Descriptor& pipe, std::string& output, int milliseconds) {
+    pollfd readable{.fd = pipe.get(), .events = POLLIN, .revents = 0};
+    if (::poll(&readable, 1, milliseconds) <= 0) return false;
+    std::array<char, 4096> buffer;
+    const ssize_t count = ::read(pipe.get(), buffer.data(), buffer.size());
+    if (count > 0 && output.size() < output_bytes_max) output.append(buffer.data(), static_cast<std::size_t>(count));
+    return count > 0;
+}
+
+std::string failure_of(const std::string& program, int status) {
+    return WIFSIGNALED(status) ? fmt::format("{} died of signal {}", program, WTERMSIG(status))
+                               : fmt::format("{} exited with status {}", program, WEXITSTATUS(status));
+}
+
+Descriptor memory_file() {
+    Descriptor file(::memfd_create("tallyctl", MFD_CLOEXEC));
+    if (!file || ::fchmod(file.get(), 0600) != 0) throw_errno("cannot make a file in memory");
+    return file;
+}
+
+}  // namespace
+
+std::string run(const Command& command, const std::stop_token& stop) {
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
+    const Descriptor reading(ends[0]), writing(ends[1]);
+    const pid_t child = spawn(command, {-1, writing.get(), STDERR_FILENO});
+    const std::string& program = command.arguments[0];
+    const auto deadline = std::chrono::steady_clock::now() + command.time_limit;
+
+    std::string output;
+    int status = 0;
+    while (::waitpid(child, &status, WNOHANG) == 0) {
+        if (stop.stop_requested() || std::chrono::steady_clock::now() > deadline) {
+            ::kill(-child, SIGKILL);
+            ::waitpid(child, &status, 0);
+            throw std::runtime_error(
+                stop.stop_requested() ? program + " was stopped"
+                                      : fmt::format("{} did not end within {} s", program, command.time_limit.count()));
+        }
+        collect(reading, output, poll_milliseconds);
+    }
+    while (output.size() < output_bytes_max && collect(reading, output, 0)) continue;
+    if (status != 0) throw std::runtime_error(failure_of(program, status));
+    return output;
+}
+
+Child::Child(const Command& command, std::string_view secret)
+    : program_(command.arguments.at(0)), errors_(memory_file()) {
+    const Descriptor secret_file = memory_file();
+    secret_file.write_all(secret, "cannot write a file in memory");
+    // Unlike a pipe, a socket can be written to without the risk of SIGPIPE.
+    std::array<int, 2> ends{};
+    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("cannot make a socket");
+    socket_ = Descriptor(ends[0]);
+    const Descriptor theirs(ends[1]);
+    pid_ = spawn(command, {theirs.get(), theirs.get(), errors_.get(), secret_file.get()});
+}
+
+Child::~Child() {
+    if (pid_ == 0) return;
+    ::kill(pid_, SIGKILL);
+    ::waitpid(pid_, nullptr, 0);
+}
+
+std::string_view Child::read() {
+    buffer_.resize(1 << 16);
+    ssize_t count = 0;
+    while ((count = ::read(socket_.get(), buffer_.data(), buffer_.size())) < 0 && errno == EINTR) continue;
+    return {buffer_.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))};
+}
+
+void Child::write(std::string_view bytes) {
+    while (!bytes.empty()) {
+        const ssize_t sent = ::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+        if (sent >= 0) bytes.remove_prefix(static_cast<std::size_t>(sent));
+        if (sent >= 0 || errno == EINTR) continue;
+        finish();
+        throw std::runtime_error(program_ + " ended before its input did");
+    }
+}
+
+void Child::finish() {
+    ::shutdown(socket_.get(), SHUT_WR);
+    while (!read().empty()) continue;
+    int status = 0;
+    ::waitpid(std::exchange(pid_, 0), &status, 0);
+    if (status == 0) return;
+    const std::string said = read_file(fmt::format("/proc/self/fd/{}", errors_.get()));
+    const std::string_view lines = std::string_view(said).substr(0, said.find_last_not_of('\n') + 1);
+    throw std::runtime_error(
+        fmt::format("{}: {:.500}", failure_of(program_, status), lines.substr(lines.rfind('\n') + 1)));
+}
+
+}  // namespace tally::os

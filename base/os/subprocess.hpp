@@ -1,0 +1,48 @@
+#pragma once
+
+#include <chrono>
+#include <stop_token>
+
+#include "base/os/descriptor.hpp"
+#include "base/types.hpp"
+
+namespace tally::os {
+
+struct Command {
+    std::vector<std::string> arguments;    ///< The first is the program's path. No shell is involved.
+    std::vector<std::string> environment;  ///< NAME=VALUE. The program gets no other variables.
+    std::chrono::seconds time_limit;
+};
+
+/// Runs a program to its end, and returns the start of its standard output. Throws std::runtime_error, naming the
+/// program and the cause, if it cannot be run, fails, or is killed for taking too long or because of `stop`.
+std::string run(const Command& command, const std::stop_token& stop = {});
+
+/// A program that we feed or read from for as long as it takes, whatever the command's time limit. It is killed if it
+/// is dropped unfinished.
+class Child {
+public:
+    /// Where it finds `secret`, which is on no disk, command line or environment.
+    static constexpr const char* secret_path = "/proc/self/fd/3";
+
+    Child(const Command& command, std::string_view secret);
+    Child(const Child&) = delete;
+    ~Child();
+
+    /// The next part of its standard output, valid until the next call. Empty at the end.
+    std::string_view read();
+
+    /// To its standard input. It must not print much meanwhile.
+    void write(std::string_view bytes);
+
+    /// Ends its input and waits. If it fails, throws std::runtime_error with its last words.
+    void finish();
+
+private:
+    std::string program_;
+    Descriptor errors_, socket_;
+    pid_t pid_ = 0;
+    std::string buffer_;
+};
+
+}  // namespace tally::os

@@ -1,0 +1,27 @@
+#include "cli/arguments/command.hpp"
+
+#include "common/config/values.hpp"
+
+namespace tally::cli {
+
+std::vector<Option> Command::all_options() const {
+    std::vector<Option> all = options;
+    if (needs == Needs::daemon) {
+        all.push_back({"--format", "table|csv|json", "How to print the result; by default as a table"});
+        all.push_back({"--json", "", "The same as --format json"});
+        all.push_back({"--host", "HOST", "The daemon's host, in place of AccountingStorageHost in slurm.conf"});
+        all.push_back({"--port", "PORT", "The daemon's port, in place of AccountingStoragePort"});
+    } else if (needs == Needs::database) {
+        all.push_back({"--json", "", "Print the result as JSON"});
+        all.push_back({"--config", "FILE", "The daemon's slurmdbd.conf"});
+        all.push_back({"-o", "KEY=VALUE", "Override a setting; may be repeated"});
+    }
+    return all;
+}
+
+std::vector<std::string> Option::choices() const {
+    const auto words = common::config::split(value, '|');
+    return words.size() > 1 ? std::vector<std::string>(words.begin(), words.end()) : std::vector<std::string>();
+}
+
+}  // namespace tally::cli

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "cli/arguments/command.hpp"
+#include "rollup/calendar.hpp"
+
+namespace tally::cli {
+
+/// A time as people and Slurm write it, in the local zone unless it names one. Throws if it is anything else.
+Time parse_date(std::string_view text, Time now);
+
+inline const Option from_option{"--from", "DATE", "Such as 2026-03-01, 2026-03-01T12:00 or now-7days", true};
+inline const Option to_option{"--to", "DATE", "The end, which is not included", true};
+
+/// From `--from` to `--to`, either of which defaults to its end of `otherwise`. Throws if it runs backwards.
+rollup::Span range_asked(const Invocation& invocation, Time now, rollup::Span otherwise);
+
+/// The whole hours from `--from` to `--to`, up to now. Throws if there are none.
+rollup::Span hours_asked(const Invocation& invocation, Time now);
+
+}  // namespace tally::cli

@@ -1,0 +1,54 @@
+#include "cli/commands/commands.hpp"
+
+namespace tally::cli {
+
+Command usage_report();
+Command jobs_report();
+Command doctor();
+Command orphans_list();
+Command orphans_repair();
+Command backup();
+Command backup_verify();
+Command restore();
+Command rollup_status();
+Command rollup_backfill();
+Command rollup_verify();
+Command purge();
+Command records_list();
+Command records_replay();
+Command database_accept_loss();
+Command schema_status();
+Command schema_upgrade();
+Command generate_man();
+Command generate_completion();
+
+std::vector<Command> commands() {
+    // clang-format off
+    return {
+        usage_report(), jobs_report(),
+        doctor(),
+        orphans_list(), orphans_repair(),
+        backup(), backup_verify(), restore(),
+        rollup_status(), rollup_backfill(), rollup_verify(),
+        purge(),
+        records_list(), records_replay(),
+        database_accept_loss(),
+        schema_status(), schema_upgrade(),
+        generate_man(), generate_completion(),
+    };
+    // clang-format on
+}
+
+std::string group_summary(const std::string& group) {
+    const std::map<std::string, std::string> summaries{
+        {"orphans", "Deal with jobs whose end never arrived"},
+        {"rollup", "Check and repair the usage tables"},
+        {"records", "Deal with records that were set aside"},
+        {"database", "Look after the database as a whole"},
+        {"schema", "See and upgrade the shape of the tables"},
+        {"generate", "Print the manual page or the shell completion"},
+    };
+    return summaries.at(group);
+}
+
+}  // namespace tally::cli

@@ -1,0 +1,100 @@
+#include "cli/commands/doctor/checkup.hpp"
+#include "cli/commands/rollup/levels.hpp"
+#include "cli/output/output.hpp"
+#include "common/client/orphan_search.hpp"
+#include "protocol/wire.hpp"
+#include "storage/reports/gpus.hpp"
+
+namespace tally::cli {
+namespace {
+
+using rollup::format_time;
+using storage::ClusterName;
+
+/// The last hour may be under way.
+constexpr Time usual_lag_seconds = 3600;
+constexpr Time gpu_survey_days = 30;
+
+void check_controller(Checkup& checkup, const storage::StoredController& controller, const Text& trouble) {
+    const std::string name = fmt::format("the controller at {} port {}", controller.host, controller.port);
+    if (controller.port == 0) {
+        checkup.warn("no controller is registered",
+                     "start the accounting daemon and slurmctld, and check AccountingStorageHost in slurm.conf");
+    } else if (!protocol::is_known_version(controller.version)) {
+        checkup.fail(fmt::format("{}: {}", name, trouble.value_or("")),
+                     "bring the cluster to one of those releases before it uses tallydbd");
+    } else if (trouble) {
+        checkup.warn(fmt::format("{} cannot be asked: {}", name, *trouble),
+                     "start slurmctld, open its port to this host, and see that both have the same key; changes of "
+                     "limits come this way");
+    }
+    checkup.all_well(name + " answers");
+}
+
+void check_orphans(Checkup& checkup, const ClusterName& cluster, const common::Orphans& orphans) {
+    if (!orphans.runs.empty()) {
+        checkup.warn(fmt::format("{} over, but without an end in the database; usage and waiting time grow for ever",
+                                 counted(orphans.runs.size(), "job")),
+                     fmt::format("see them with tallyctl orphans list, and run tallyctl orphans repair --cluster {}",
+                                 cluster.str()));
+    }
+    checkup.all_well(orphans.controller_trouble ? "none that the database alone can show"
+                                                : "the controller knows every job that has no end");
+}
+
+void check_rollup(Checkup& checkup, storage::Connection& db, const ClusterName& cluster,
+                  const rollup::Settings& settings) {
+    const std::vector<RollupLevel> levels = rollup_levels(db, cluster, settings);
+    const RollupLevel& hours = levels.front();
+    if (hours.lag_seconds > usual_lag_seconds) {
+        checkup.warn(
+            fmt::format("usage is {} behind", format_duration(std::chrono::seconds(hours.lag_seconds))),
+            "a running daemon catches up at the next hour, or at once on sacctmgr rollup; if it does not, see its log");
+    }
+    for (const RollupLevel& level : levels) {
+        if (level.gaps.empty()) continue;
+        checkup.warn(
+            fmt::format("usage by {} has {}", rollup::usage::name_of(level.period), counted(level.gaps.size(), "gap")),
+            fmt::format("tallyctl rollup backfill --cluster {} --from {} --to {}", cluster.str(),
+                        format_time(level.gaps.front().start), format_time(level.gaps.back().end)));
+    }
+    checkup.all_well(hours.done_until ? fmt::format("done until {}, with no gaps", format_time(*hours.done_until))
+                                      : "no hour is due yet");
+}
+
+void check_gpu_types(Checkup& checkup, storage::Connection& db, const ClusterName& cluster) {
+    const auto found =
+        storage::reports::find_untracked_gpus(db, cluster, rollup::current_time() - gpu_survey_days * 86'400);
+    for (const auto& [type, jobs] : found.jobs_by_type) {
+        const std::string tres = type.empty() ? "gres/gpu" : "gres/gpu:" + type;
+        checkup.warn(fmt::format("{} asked for {}, which is not tracked", counted(jobs, "recent job"), tres),
+                     fmt::format("add {} to AccountingStorageTRES in slurm.conf, and restart slurmctld", tres));
+    }
+    if (found.jobs_of_no_type > 0) {
+        checkup.warn(fmt::format("{} held GPUs of no tracked type", counted(found.jobs_of_no_type, "recent job")),
+                     "add gres/gpu:TYPE to AccountingStorageTRES in slurm.conf for each type that sinfo -o %G shows");
+    }
+    checkup.all_well(fmt::format("no job of the last {} days shows a GPU type that is not tracked", gpu_survey_days));
+}
+
+}  // namespace
+
+void check_cluster(Checkup& checkup, const common::Config& config, storage::Connection& db,
+                   const ClusterName& cluster) {
+    const std::string& name = cluster.str();
+    std::optional<common::Orphans> orphans;
+    checkup.run("controller", name, cure_by_grant, [&] {
+        const auto controller = storage::stored_controller(db, cluster).value_or(storage::StoredController{name});
+        orphans = common::find_orphans(db, controller, config);
+        check_controller(checkup, controller, orphans->controller_trouble);
+    });
+    if (orphans) checkup.run("orphans", name, cure_by_grant, [&] { check_orphans(checkup, cluster, *orphans); });
+    if (config.rollup.disabled) {
+        checkup.skip("rollup", name, "DisableRollups is set");
+    } else {
+        checkup.run("rollup", name, cure_by_grant, [&] { check_rollup(checkup, db, cluster, config.rollup); });
+    }
+    checkup.run("gpu_types", name, cure_by_grant, [&] { check_gpu_types(checkup, db, cluster); });
+}
+
+}  // namespace tally::cli

@@ -1,0 +1,61 @@
+#include <nlohmann/json.hpp>
+
+#include "cli/commands/doctor/checkup.hpp"
+#include "cli/output/output.hpp"
+
+namespace tally::cli {
+namespace {
+
+using Verdict = Checkup::Verdict;
+
+constexpr std::array verdict_names{"ok", "skipped", "warning", "error"};
+
+Checkup examine(const Invocation& invocation) {
+    Checkup checkup;
+    std::optional<storage::Connection> db;
+    if (!check_host(checkup, invocation)) {
+        checkup.skip("database", "", "the other checks need the configuration");
+    } else if (!check_database(checkup, invocation, db)) {
+        checkup.skip("clusters", "", "their checks need the accounting tables");
+    } else {
+        for (const auto& cluster : invocation.clusters(*db)) check_cluster(checkup, invocation.config(), *db, cluster);
+    }
+    return checkup;
+}
+
+Status run_doctor(const Invocation& invocation) {
+    const Checkup checkup = examine(invocation);
+    Json checks = Json::array();
+    std::size_t findings = 0;
+    for (const auto& [check, cluster, verdict, text, cure] : checkup.results()) {
+        const char* status = verdict_names.at(static_cast<std::size_t>(verdict));
+        findings += verdict >= Verdict::warning;
+        checks.push_back({{"check", check},
+                          {"cluster", cluster.empty() ? Json() : Json(cluster)},
+                          {"status", status},
+                          {"text", text},
+                          {"cure", cure.empty() ? Json() : Json(cure)}});
+        if (invocation.json) continue;
+        fmt::print("{:<8} {:<15} {}\n", status, check, log::printable(cluster.empty() ? text : cluster + ": " + text));
+        if (!cure.empty()) fmt::print("{:>24} {}\n", "cure:", log::printable(cure));
+    }
+    if (invocation.json) {
+        print_json({{"findings", findings}, {"checks", checks}});
+    } else {
+        fmt::print("\n{}. Nothing was changed.\n", findings ? counted(findings, "finding") : "No findings");
+    }
+    return findings ? Status::findings : Status::ok;
+}
+
+}  // namespace
+
+Command doctor() {
+    return {"",
+            "doctor",
+            "Check the configuration, the database and each cluster, and name the cures. It changes nothing",
+            "tallyctl doctor",
+            {cluster_option},
+            run_doctor};
+}
+
+}  // namespace tally::cli

@@ -1,0 +1,74 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/commands/doctor/checkup.hpp"
+#include "cli/output/output.hpp"
+#include "common/auth/authenticator.hpp"
+#include "common/state/set_aside.hpp"
+
+namespace tally::cli {
+namespace {
+
+using common::Config;
+
+/// By the mode alone. `rights` are the bits for others, such as S_IROTH.
+bool slurm_user_may(mode_t rights, const struct stat& file, const common::Config& config) {
+    const int shift = file.st_uid == config.slurm_uid ? 6 : file.st_gid == config.slurm_gid ? 3 : 0;
+    return config.slurm_uid == 0 || (file.st_mode >> shift & rights) == rights;
+}
+
+void check_configuration(Checkup& checkup, const Invocation& invocation) {
+    const common::Config& config = invocation.config();
+    const std::string& path = invocation.config_path;
+    for (const std::string& notice : config.notices) checkup.warn(notice, "correct or remove that line");
+    struct stat file{}, folder{};
+    if (::stat(path.c_str(), &file) == 0 && !slurm_user_may(S_IROTH, file, config)) {
+        checkup.warn(
+            fmt::format("SlurmUser cannot read {}, so the daemon can neither start as that user nor reconfigure", path),
+            fmt::format("chown {} {}", config.slurm_user, path));
+    }
+    if (::stat(config.state_dir.c_str(), &folder) == 0 && !slurm_user_may(S_IRWXO, folder, config)) {
+        checkup.warn(fmt::format("SlurmUser cannot write to StateDir, {}, so records that cannot be stored are lost",
+                                 config.state_dir),
+                     fmt::format("chown {0} {1} && chmod u+rwx {1}", config.slurm_user, config.state_dir));
+    }
+    checkup.all_well(fmt::format("{} is valid, and has mode {:o}", path, file.st_mode & 0777));
+}
+
+void check_authentication(Checkup& checkup, const common::Config& config) {
+    const common::Authenticator authenticator(config);
+    protocol::Envelope message{.type = protocol::MessageType::persist_init};
+    authenticator.sign(message);
+    authenticator.verify(message);
+    checkup.all_well(config.auth_type + " makes and accepts credentials");
+}
+
+void check_records(Checkup& checkup, const common::Config& config) {
+    if (const std::size_t count = common::set_aside_files(config.state_dir).size()) {
+        checkup.warn(counted(count, "record") + " could not be stored",
+                     "see why with tallyctl records list, remove the cause, and run tallyctl records replay");
+    }
+    checkup.all_well("no records are set aside");
+}
+
+}  // namespace
+
+bool check_host(Checkup& checkup, const Invocation& invocation) {
+    if (!checkup.run("configuration", "",
+                     "correct the file, or run this as a user who may read it; --config names another",
+                     [&] { check_configuration(checkup, invocation); })) {
+        return false;
+    }
+    const common::Config& config = invocation.config();
+    checkup.run("authentication", "", "start munged, or correct AuthInfo or the key file that is named",
+                [&] { check_authentication(checkup, config); });
+    if (::access(config.state_dir.c_str(), R_OK | X_OK) != 0 && errno == EACCES) {
+        checkup.skip("records", "", fmt::format("you may not read StateDir, {}", config.state_dir));
+    } else {
+        checkup.run("records", "", "see that StateDir is a folder of SlurmUser's",
+                    [&] { check_records(checkup, config); });
+    }
+    return true;
+}
+
+}  // namespace tally::cli

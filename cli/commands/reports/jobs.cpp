@@ -1,0 +1,137 @@
+#include "cli/arguments/dates.hpp"
+#include "cli/commands/reports/job_fields.hpp"
+#include "cli/commands/reports/report.hpp"
+#include "cli/output/output.hpp"
+#include "common/client/daemon_client.hpp"
+
+namespace tally::cli {
+namespace {
+
+using protocol::JobPage;
+using protocol::JobPageQuery;
+
+/// Warehouses store cursors, so one of another form must get another prefix.
+constexpr std::string_view cursor_prefix = "v1-";
+
+Time parse_cursor(const std::string& text, Time now) {
+    if (text == "start") return 0;
+    const auto time = text.starts_with(cursor_prefix) ? whole_number(text.substr(cursor_prefix.size())) : std::nullopt;
+    if (!time || *time > now + 86'400)
+        throw std::runtime_error(
+            fmt::format("\"{}\" is not a cursor that tallyctl jobs gave; begin with --after start", text));
+    return *time;
+}
+
+protocol::JobNumber parse_job_number(std::string_view text) {
+    const std::size_t mark = text.find('_');
+    const auto id = whole_number(text.substr(0, mark));
+    const auto task = mark == text.npos ? no_val : whole_number(text.substr(mark + 1));
+    if (!id || !task) throw std::runtime_error(fmt::format("--job takes ids such as 1234 or 1234_5, not \"{}\"", text));
+    return {*id, *task};
+}
+
+void read_count_range(const Invocation& invocation, const std::string& option, u32& least, u32& most) {
+    if (!invocation.has(option)) return;
+    const std::string text = invocation.value(option);
+    const std::size_t dash = text.find('-');
+    const auto low = whole_number(text.substr(0, dash));
+    const auto high = dash == text.npos         ? low
+                      : dash + 1 == text.size() ? infinite
+                                                : whole_number(text.substr(dash + 1));
+    if (!low || !high || *high < *low)
+        throw std::runtime_error(fmt::format("{} takes a count such as 2, 2-4 or 2-, not \"{}\"", option, text));
+    least = *low;
+    most = *high;
+}
+
+JobPageQuery page_query(const Invocation& invocation) {
+    const Time now = rollup::current_time();
+    const bool all_time = invocation.has("--job") || invocation.has("--after") || invocation.has(to_option.name);
+    const auto [from, to] = range_asked(
+        invocation, now, {all_time ? 0 : rollup::floor(rollup::Period::day, now), storage::usage::for_ever});
+    JobPageQuery query{.choice = choice_asked(invocation),
+                       .from = std::max<Time>(from, 0),
+                       .to = to == storage::usage::for_ever ? 0 : std::max<Time>(to, 1),
+                       .changed_since = parse_cursor(invocation.value("--after", "start"), now),
+                       .names = invocation.list("--name"),
+                       .wckeys = invocation.list("--wckey"),
+                       .gpu_types = invocation.list("--gpu-type"),
+                       .gpu_util_below = invocation.number("--gpu-util-below", 1, 100, no_val)};
+    for (const std::string& job : invocation.list("--job")) query.jobs.push_back(parse_job_number(job));
+    for (const std::string& state : invocation.list("--state")) query.states.push_back(parse_job_state(state));
+    if (invocation.has("--node")) query.nodes = invocation.value("--node");
+    read_count_range(invocation, "--cpus", query.cpus_min, query.cpus_max);
+    read_count_range(invocation, "--gpus", query.gpus_min, query.gpus_max);
+    if (invocation.has("--gpu-nodes-without-gpu")) {
+        if (query.gpus_min > 0 || !query.gpu_types.empty() || query.gpu_util_below != no_val)
+            throw std::runtime_error("--gpu-nodes-without-gpu contradicts the other options on GPUs");
+        query.on_gpu_nodes = true;
+        query.gpus_max = 0;
+    }
+    return query;
+}
+
+Status list_jobs(const Invocation& invocation) {
+    const Format format = format_asked(invocation);
+    const std::vector<JobField> fields = job_fields(invocation.list("--fields"), format);
+    JobPageQuery query = page_query(invocation);
+    common::DaemonClient client(client_settings(invocation));
+    const auto next_page = [&] {
+        return client.ask<JobPage>(protocol::MessageType::get_job_page, query, protocol::MessageType::got_job_page);
+    };
+    JobPage page = next_page();
+    // A job on an early page may change while the later ones are read, so the cursor is that of the first.
+    const std::string cursor = fmt::format("{}{}", cursor_prefix, page.settled);
+    const protocol::ReportLimits limits = page.limits;
+
+    std::vector<Column> columns;
+    for (const JobField& field : fields) columns.push_back(field.column);
+    if (format == Format::json) fmt::print("{{\n  \"jobs\": ");
+    RowPrinter rows(format, columns);
+    for (Cells cells(fields.size());; page = next_page()) {
+        for (const protocol::JobLine& job : page.jobs) {
+            for (std::size_t at = 0; at < fields.size(); ++at) cells[at] = fields[at].cell(job, format);
+            rows.add(cells);
+        }
+        rows.flush();
+        if (!(query.position = std::move(page.next))) break;
+    }
+    rows.finish();
+    if (format == Format::json) fmt::print("{},\n  \"cursor\": \"{}\"\n}}\n", limits_as_json(limits), cursor);
+    if (format == Format::table && rows.count() == 0)
+        fmt::print("No jobs match{}.\n", query.from ? " since " + rollup::format_time(query.from) : "");
+
+    const Status status = explain_limits(limits);
+    if (format != Format::json && invocation.has("--after")) fmt::print(stderr, "cursor: {}\n", cursor);
+    return status;
+}
+
+}  // namespace
+
+Command jobs_report() {
+    return {"",
+            "jobs",
+            "List or export jobs, with a line for each run",
+            "tallyctl jobs --from now-7days --gpu-type v100 --gpu-util-below 20",
+            with_choice_options({
+                {from_option.name, "DATE",
+                 "Leave out what ended before; by default midnight, unless --to, --job or --after is given"},
+                {to_option.name, "DATE", "Leave out what was submitted then or later"},
+                {"--after", "CURSOR", "Only what has changed since the export that gave this cursor; at first, start"},
+                {"--fields", "LIST", "The columns to print, such as job_id,user,gpus"},
+                {"--job", "LIST", "Only these jobs or arrays, such as 1234,1240_5"},
+                {"--name", "LIST", "Only jobs with these names"},
+                {"--state", "LIST", "Only runs that are now in these states, such as running,failed"},
+                {"--wckey", "LIST", "Only these wckeys"},
+                {"--node", "NODES", "Only jobs that ran on any of these, such as gpu[01-04]"},
+                {"--cpus", "RANGE", "Only jobs with this many CPUs: 8, 8-16 or 8-"},
+                {"--gpus", "RANGE", "Only jobs with this many GPUs: 0, 2-4 or 1-"},
+                {"--gpu-type", "LIST", "Only jobs with these types of GPU, such as v100"},
+                {"--gpu-nodes-without-gpu", "", "Only jobs that held a node that has GPUs, and no GPU"},
+                {"--gpu-util-below", "PERCENT", "Only ended jobs whose GPUs were less busy than this, by gres/gpuutil"},
+            }),
+            list_jobs,
+            Needs::daemon};
+}
+
+}  // namespace tally::cli

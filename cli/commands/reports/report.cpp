@@ -1,0 +1,61 @@
+#include "cli/commands/reports/report.hpp"
+
+#include "cli/output/output.hpp"
+#include "rollup/calendar.hpp"
+
+namespace tally::cli {
+
+std::vector<Option> with_choice_options(std::vector<Option> own) {
+    own.push_back(cluster_option);
+    own.push_back({"--user", "LIST", "Only these users, by name or uid"});
+    own.push_back({"--account", "LIST", "Only these accounts, without those below them"});
+    own.push_back({"--partition", "LIST", "Only these partitions"});
+    own.push_back({"--qos", "LIST", "Only these QOS"});
+    return own;
+}
+
+protocol::JobChoice choice_asked(const Invocation& invocation) {
+    return {invocation.has(cluster_option.name) ? Text(invocation.value(cluster_option.name)) : std::nullopt,
+            invocation.list("--user"), invocation.list("--account"), invocation.list("--partition"),
+            invocation.list("--qos")};
+}
+
+common::ClientSettings client_settings(const Invocation& invocation) {
+    const auto path = common::find_slurm_conf();
+    if (!path && !invocation.has("--host"))
+        throw std::runtime_error(
+            "there is no /etc/slurm/slurm.conf to name the daemon; set SLURM_CONF, or give --host");
+    common::ClientSettings settings = path ? common::read_slurm_conf(*path) : common::ClientSettings();
+    if (invocation.has("--host")) settings.hosts = {invocation.value("--host")};
+    settings.port = static_cast<u16>(invocation.number("--port", 1, 0xffff, settings.port));
+    return settings;
+}
+
+Format format_asked(const Invocation& invocation) {
+    const std::string name = invocation.value("--format", invocation.json ? "json" : "table");
+    if (invocation.json && name != "json") throw std::runtime_error("--json contradicts --format " + name);
+    return name == "json" ? Format::json : name == "csv" ? Format::csv : Format::table;
+}
+
+std::string zoned_time(Time time) {
+    const Time minutes = (rollup::to_wall_clock(time) - time) / 60;
+    return fmt::format("{}{}{:02}:{:02}", rollup::format_time(time), minutes < 0 ? '-' : '+', std::abs(minutes) / 60,
+                       std::abs(minutes) % 60);
+}
+
+std::string limits_as_json(const protocol::ReportLimits& limits) {
+    return fmt::format(",\n  \"private_data\": {},\n  \"purged_before\": {}", limits.private_data,
+                       limits.purged_before ? json_text(zoned_time(limits.purged_before)) : "null");
+}
+
+Status explain_limits(const protocol::ReportLimits& limits) {
+    flush_output();
+    if (limits.private_data)
+        complain("under PrivateData, this shows only your jobs and the accounts that you coordinate");
+    if (!limits.purged_before) return Status::ok;
+    complain(fmt::format("jobs that ended before {} were purged, and are missing here; sreport still has their usage",
+                         rollup::format_time(limits.purged_before)));
+    return Status::findings;
+}
+
+}  // namespace tally::cli

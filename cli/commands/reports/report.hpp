@@ -1,0 +1,30 @@
+#pragma once
+
+#include "cli/arguments/command.hpp"
+#include "cli/output/rows.hpp"
+#include "common/client/slurm_conf.hpp"
+#include "protocol/reports.hpp"
+
+/// What `usage` and `jobs` share.
+namespace tally::cli {
+
+/// `own`, and then the options that `choice_asked` reads.
+std::vector<Option> with_choice_options(std::vector<Option> own);
+
+protocol::JobChoice choice_asked(const Invocation& invocation);
+/// From slurm.conf, `--host` and `--port`.
+common::ClientSettings client_settings(const Invocation& invocation);
+
+Format format_asked(const Invocation& invocation);
+
+/// Local time with its offset, as `2026-03-01T12:00:00+01:00`.
+std::string zoned_time(Time time);
+
+/// The members `private_data` and `purged_before`, each on a line of its own after a comma.
+std::string limits_as_json(const protocol::ReportLimits& limits);
+
+/// Says on standard error why the report may lack jobs. Purged ones are a finding, lest a bill come out short
+/// unnoticed.
+Status explain_limits(const protocol::ReportLimits& limits);
+
+}  // namespace tally::cli

@@ -1,0 +1,305 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/os/descriptor.hpp"
+#include "cli/arguments/dates.hpp"
+#include "cli/commands/reports/report.hpp"
+#include "cli/output/output.hpp"
+#include "common/client/daemon_client.hpp"
+#include "common/config/values.hpp"
+#include "protocol/tres.hpp"
+#include "reports/billing/rates_file.hpp"
+#include "rollup/saturating.hpp"
+
+namespace tally::cli {
+namespace {
+
+using common::config::same_word;
+using protocol::TresName;
+using protocol::UsageGroup;
+using protocol::UsageLabels;
+using protocol::UsageReport;
+using rollup::Period;
+
+constexpr std::size_t share_bar_width = 20;
+
+/// What `--by` takes: a label of the job, or else a period, whose label is that many characters of its start.
+struct UsageKey {
+    std::string_view name;
+    u32 bit = 0;
+    std::string UsageLabels::* label = nullptr;
+    std::size_t date_length = 0;
+};
+
+constexpr std::array usage_keys{
+    UsageKey{"user", protocol::group_by::user, &UsageLabels::user},
+    UsageKey{"account", protocol::group_by::account, &UsageLabels::account},
+    UsageKey{"partition", protocol::group_by::partition, &UsageLabels::partition},
+    UsageKey{"qos", protocol::group_by::qos, &UsageLabels::qos},
+    UsageKey{"cluster", protocol::group_by::cluster, &UsageLabels::cluster},
+    UsageKey{.name = "day", .date_length = 10},
+    UsageKey{.name = "month", .date_length = 7},
+};
+
+std::vector<UsageKey> keys_asked(const Invocation& invocation) {
+    std::vector<UsageKey> keys;
+    for (const std::string& name :
+         invocation.has("--by") ? invocation.list("--by") : std::vector<std::string>{"account"}) {
+        const auto is_it = [&](const UsageKey& key) { return same_word(key.name, name); };
+        const auto found = std::ranges::find_if(usage_keys, is_it);
+        if (found == usage_keys.end())
+            throw std::runtime_error(
+                fmt::format("--by takes user, account, partition, qos, cluster, day and month, not \"{}\"", name));
+        if (std::ranges::none_of(keys, is_it)) keys.push_back(*found);
+    }
+    return keys;
+}
+
+protocol::UsageReportQuery usage_query(const Invocation& invocation, const std::vector<UsageKey>& keys) {
+    const Time now = rollup::current_time();
+    // The daemon stops at its own present, whatever this host's clock says.
+    const Time day_ahead = now + 86'400;
+    const auto [from, to] = range_asked(invocation, now, {0, storage::usage::for_ever});
+    if (from > now) throw std::runtime_error(fmt::format("--from {} lies in the future", rollup::format_time(from)));
+    if (from == to) throw std::runtime_error("the range is empty; --to is not included");
+    protocol::UsageReportQuery query{.choice = choice_asked(invocation), .bounds = {std::max<Time>(from, 0)}};
+    std::optional<Period> period;
+    for (const UsageKey& key : keys) {
+        query.group_by |= key.bit;
+        if (!key.label && period != Period::day) period = key.name == "day" ? Period::day : Period::month;
+    }
+    for (const Time end = std::min(to, day_ahead); query.bounds.back() < end;)
+        query.bounds.push_back(period ? std::min(rollup::next(*period, query.bounds.back()), end) : end);
+    return query;
+}
+
+/// `gpu:v100` will do for `gres/gpu:v100`.
+TresName tres_named(const UsageReport& report, const std::string& name, const std::string& where) {
+    const auto is_it = [&](const TresName& tres) {
+        return same_word(tres.name, name) || same_word(tres.name, "gres/" + name);
+    };
+    const auto found = std::ranges::find_if(report.tres, is_it);
+    if (found == report.tres.end()) {
+        std::vector<std::string> known;
+        for (const TresName& tres : report.tres) known.push_back(tres.name);
+        throw std::runtime_error(
+            fmt::format("{}: there is no TRES \"{}\"; the database has {}", where, name, fmt::join(known, ", ")));
+    }
+    if (found->id == protocol::tres_id::energy)
+        throw std::runtime_error(where + ": energy is not counted in hours; use sreport");
+    return *found;
+}
+
+/// By the id of their TRES.
+std::map<u32, u64> rates_by_id(const UsageReport& report, const std::vector<Rate>& rates, const std::string& file) {
+    std::map<u32, u64> by_id;
+    for (const Rate& rate : rates) {
+        const std::string where = fmt::format("{}, line {}", file, rate.line);
+        const TresName tres = tres_named(report, rate.tres, where);
+        if (!by_id.emplace(tres.id, rate.nanos).second)
+            throw std::runtime_error(fmt::format("{}: {} has a rate already", where, tres.name));
+    }
+    return by_id;
+}
+
+/// Such as `gres/gpu:v100` for `gres/gpu`.
+std::vector<TresName> priced_types_of(const TresName& tres, const UsageReport& report,
+                                      const std::map<u32, u64>& rates) {
+    std::vector<TresName> types;
+    for (const TresName& other : report.tres) {
+        if (other.name.starts_with(tres.name + ':') && rates.contains(other.id)) types.push_back(other);
+    }
+    return types;
+}
+
+std::vector<TresName> tres_shown(const Invocation& invocation, const UsageReport& report,
+                                 const std::map<u32, u64>& rates) {
+    std::vector<TresName> shown;
+    const auto show = [&](const TresName& tres) {
+        if (std::ranges::count(shown, tres.id, &TresName::id) == 0) shown.push_back(tres);
+    };
+    for (const std::string& name : invocation.list("--tres")) {
+        const TresName tres = tres_named(report, name, "--tres");
+        show(tres);
+        for (const TresName& type : priced_types_of(tres, report, rates)) show(type);  // They bear part of its cost.
+    }
+    if (!shown.empty()) return shown;
+    for (const TresName& tres : report.tres) {
+        const bool usual = tres.name == "cpu" || tres.name == "gres/gpu" || tres.name.starts_with("gres/gpu:");
+        if (usual || rates.contains(tres.id)) shown.push_back(tres);
+    }
+    return shown;
+}
+
+u64 seconds_of(const UsageGroup& group, u32 tres) {
+    const auto found = std::ranges::find(group.seconds, tres, &protocol::TresCount::id);
+    return found == group.seconds.end() ? 0 : found->count;
+}
+
+std::string hours_text(u64 seconds) {
+    const Money thousandths = (Money{seconds} * 1000 + 1800) / 3600;
+    return fmt::format("{}.{:03}", thousandths / 1000, static_cast<int>(thousandths % 1000));
+}
+
+struct Amount {
+    u64 seconds = 0;
+    u64 priced_seconds = 0;
+    Money cost = 0;
+};
+
+/// One TRES: what each group used of it, in the order of printing.
+struct Section {
+    std::string tres;
+    std::optional<u64> rate;
+    std::vector<std::pair<const UsageGroup*, Amount>> rows;
+    Amount total;
+};
+
+/// The hours of `gres/gpu` include those of its types, so its rate applies only to what has no rate by type.
+Section section_for(const TresName& tres, const UsageReport& report, const std::map<u32, u64>& rates) {
+    Section section{tres.name, rates.contains(tres.id) ? std::optional(rates.at(tres.id)) : std::nullopt};
+    const std::vector<TresName> priced_types = priced_types_of(tres, report, rates);
+    for (const UsageGroup& group : report.groups) {
+        Amount amount{seconds_of(group, tres.id)};
+        if (amount.seconds == 0) continue;
+        amount.priced_seconds = section.rate ? amount.seconds : 0;
+        for (const TresName& type : priced_types) rollup::shrink(amount.priced_seconds, seconds_of(group, type.id));
+        amount.cost = cost_of(amount.priced_seconds, section.rate.value_or(0));
+        section.rows.emplace_back(&group, amount);
+        rollup::grow(section.total.seconds, amount.seconds);
+        rollup::grow(section.total.priced_seconds, amount.priced_seconds);
+        section.total.cost += amount.cost;
+    }
+    std::ranges::sort(section.rows, {},
+                      [](const auto& row) { return std::tuple(row.first->period, ~row.second.seconds, row.first); });
+    return section;
+}
+
+class UsagePrinter {
+public:
+    UsagePrinter(Format format, std::vector<UsageKey> keys, const std::vector<Time>& bounds, bool priced)
+        : format_(format), keys_(std::move(keys)), bounds_(bounds), priced_(priced) {}
+
+    void print(const UsageReport& report, const std::vector<Section>& sections) const {
+        Money cost = 0;
+        for (const Section& section : sections) cost += section.total.cost;
+        if (format_ == Format::json) {
+            fmt::print("{{\n  \"from\": \"{}\",\n  \"to\": \"{}\"{},\n  \"rows\": ", zoned_time(bounds_.front()),
+                       zoned_time(report.until), limits_as_json(report.limits));
+            print_rows(sections);
+            fmt::print(",\n  \"totals\": ");
+            RowPrinter totals(format_, amount_columns({}));
+            for (const Section& section : sections) totals.add(amount_cells({}, section, section.total));
+            totals.finish();
+            return fmt::print("{}\n}}\n", priced_ ? fmt::format(",\n  \"cost\": \"{}\"", format_money(cost)) : "");
+        }
+        const bool any = print_rows(sections) > 0;
+        if (format_ == Format::csv) return;
+        fmt::print("{} from {} to {}.{}\n", any ? "\nTRES-hours" : "No usage", rollup::format_time(bounds_.front()),
+                   rollup::format_time(report.until), any && priced_ ? " Total cost: " + format_money(cost) : "");
+    }
+
+private:
+    std::size_t print_rows(const std::vector<Section>& sections) const {
+        std::vector<Column> labels;
+        for (const UsageKey& key : keys_) labels.push_back({std::string(key.name)});
+        RowPrinter rows(format_, amount_columns(labels));
+        for (const Section& section : sections) {
+            if (format_ == Format::table && rows.count() > 0 && !section.rows.empty()) rows.add({});
+            for (const auto& [group, amount] : section.rows) rows.add(amount_cells(labels_of(*group), section, amount));
+            if (format_ != Format::table || section.rows.size() < 2) continue;
+            Cells total(keys_.size(), "");
+            total.front() = "(total)";
+            total = amount_cells(total, section, section.total);
+            total.pop_back();
+            rows.add(total);
+        }
+        rows.finish();
+        return rows.count();
+    }
+
+    Cells labels_of(const UsageGroup& group) const {
+        Cells cells;
+        for (const UsageKey& key : keys_) {
+            const std::string text = key.label
+                                         ? group.labels.*key.label
+                                         : rollup::format_time(bounds_.at(group.period)).substr(0, key.date_length);
+            cells.push_back(text.empty() ? Text() : text);
+        }
+        return cells;
+    }
+
+    /// Money is text in JSON, since readers turn its numbers into floating point.
+    std::vector<Column> amount_columns(std::vector<Column> columns) const {
+        const bool table = format_ == Format::table, json = format_ == Format::json;
+        columns.insert(columns.end(), {{"tres"}, {"hours", true}});
+        if (!table) columns.push_back({"seconds", true});
+        if (priced_) columns.insert(columns.end(), {{"priced_hours", true}, {"rate", !json}, {"cost", !json}});
+        columns.push_back({"share", true});
+        if (table) columns.push_back({""});
+        return columns;
+    }
+
+    Cells amount_cells(Cells cells, const Section& section, const Amount& amount) const {
+        const bool table = format_ == Format::table;
+        cells.insert(cells.end(), {section.tres, hours_text(amount.seconds)});
+        if (!table) cells.emplace_back(std::to_string(amount.seconds));
+        if (priced_ && !section.rate) cells.resize(cells.size() + 3);
+        if (section.rate)
+            cells.insert(cells.end(),
+                         {hours_text(amount.priced_seconds), format_rate(*section.rate), format_money(amount.cost)});
+        const double share =
+            amount.seconds ? static_cast<double>(amount.seconds) / static_cast<double>(section.total.seconds) : 0;
+        cells.emplace_back(table ? fmt::format("{:.1f}%", 100 * share) : fmt::format("{:.4f}", share));
+        if (table) cells.emplace_back(std::string(std::lround(share * share_bar_width), '#'));
+        return cells;
+    }
+
+    Format format_;
+    std::vector<UsageKey> keys_;
+    const std::vector<Time>& bounds_;
+    bool priced_;
+};
+
+Status show_usage(const Invocation& invocation) {
+    const Format format = format_asked(invocation);
+    const std::vector<UsageKey> keys = keys_asked(invocation);
+    const protocol::UsageReportQuery query = usage_query(invocation, keys);
+    const std::string file = invocation.value("--rates");
+    const std::vector<Rate> written =
+        invocation.has("--rates") ? parse_rates(os::read_file(file), file) : std::vector<Rate>();
+
+    const auto report =
+        common::DaemonClient(client_settings(invocation))
+            .ask<UsageReport>(protocol::MessageType::get_usage_report, query, protocol::MessageType::got_usage_report);
+    const std::map<u32, u64> rates = rates_by_id(report, written, file);
+    std::vector<Section> sections;
+    for (const TresName& tres : tres_shown(invocation, report, rates))
+        sections.push_back(section_for(tres, report, rates));
+    UsagePrinter(format, keys, query.bounds, !rates.empty()).print(report, sections);
+    return explain_limits(report.limits);
+}
+
+}  // namespace
+
+Command usage_report() {
+    return {"",
+            "usage",
+            "Sum TRES-hours up to this second, over every run of each job",
+            "tallyctl usage --from 2026-03-01 --by account,user --tres gres/gpu:v100",
+            with_choice_options({
+                from_option,
+                {to_option.name, "DATE", "The end, which is not included; by default now"},
+                {"--by", "LIST", "Any of user, account, partition, qos, cluster, day and month; by default account"},
+                {"--tres", "LIST", "Such as cpu,gres/gpu:v100; by default CPUs, GPUs and whatever has a rate"},
+                {"--rates", "FILE", "Price the hours, by lines such as gres/gpu:v100,0.90"},
+            }),
+            show_usage,
+            Needs::daemon};
+}
+
+}  // namespace tally::cli

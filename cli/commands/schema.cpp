@@ -1,0 +1,101 @@
+#include "storage/schema/schema.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "cli/arguments/command.hpp"
+#include "cli/output/output.hpp"
+#include "storage/schema/upgrade.hpp"
+
+namespace tally::cli {
+namespace {
+
+using UpgradeStep = storage::schema::UpgradeStep;
+
+Json step_rows(const std::vector<UpgradeStep>& steps) {
+    Json rows = Json::array();
+    for (const UpgradeStep& step : steps) {
+        rows.push_back({{"table", step.table}, {"bytes_read", step.bytes}, {"change", step.summary}});
+    }
+    return rows;
+}
+
+Status show_schema(const Invocation& invocation) {
+    storage::Connection db(invocation.login());
+    invocation.clusters(db);  // Refuses a database that is empty, or that we do not serve.
+    const storage::Schema schema = storage::check_schema(db);
+    std::vector<UpgradeStep> steps = storage::schema::plan_upgrade(db, true);
+    std::vector<std::string> narrow;
+    for (const UpgradeStep& step : steps) {
+        if (step.kind == UpgradeStep::Kind::utf8) narrow.push_back(step.table);
+    }
+    steps.resize(steps.size() - narrow.size());  // They come last.
+    const std::vector<std::string> dropped = storage::fields_dropped(schema);
+    if (invocation.json) {
+        print_json({{"schema", storage::name_of(schema)},
+                    {"fields_dropped", dropped},
+                    {"upgrade_steps", step_rows(steps)},
+                    {"tables_not_utf8", narrow}});
+        return Status::ok;
+    }
+    fmt::print("The database has the schema of Slurm {}.\n", storage::name_of(schema));
+    if (!dropped.empty()) fmt::print("\nIt has no column for these fields of newer controllers:\n");
+    for (const std::string& field : dropped) fmt::print("  {}\n", field);
+    if (!steps.empty()) {
+        fmt::print("\ntallyctl schema upgrade would make these changes, after which it is for Slurm {}:\n",
+                   storage::name_of(storage::newest_schema));
+        print_table(step_rows(steps));
+    }
+    if (!narrow.empty()) {
+        fmt::print("\n{} tables cannot hold all of UTF-8. tallyctl schema upgrade --utf8 converts them too.\n",
+                   narrow.size());
+    }
+    return Status::ok;
+}
+
+Status upgrade_schema(const Invocation& invocation) {
+    const storage::Login login = invocation.login();
+    {
+        storage::Connection db(login);
+        invocation.clusters(db);
+    }
+    std::vector<UpgradeStep> steps;
+    {
+        Progress progress("upgrade");
+        const auto show = [&](const UpgradeStep& step, double fraction) {
+            progress.show(fraction, fmt::format("{} ({})", step.table, step.summary));
+        };
+        steps = storage::schema::upgrade(login, invocation.has("--utf8"), {show, complain});
+    }
+    const std::string_view schema = storage::name_of(storage::newest_schema);
+    if (invocation.json) {
+        print_json({{"schema", schema}, {"steps", step_rows(steps)}});
+    } else {
+        fmt::print("The database has the schema of Slurm {}; {} changes were made.\n", schema, steps.size());
+    }
+    return Status::ok;
+}
+
+}  // namespace
+
+Command schema_status() {
+    return {"schema",
+            "status",
+            "Show which Slurm release's tables the database has, and what an upgrade would change",
+            "tallyctl schema status",
+            {},
+            show_schema};
+}
+
+Command schema_upgrade() {
+    return {"schema",
+            "upgrade",
+            "Bring the tables to Slurm 26.05 while the daemon runs. If interrupted, run it again",
+            "tallyctl schema upgrade --utf8",
+            {{"--utf8", "", "Also convert the tables to utf8mb4, which copies each"}},
+            upgrade_schema};
+}
+
+}  // namespace tally::cli

@@ -1,0 +1,76 @@
+#include "common/client/peer_connection.hpp"
+
+#include <fmt/core.h>
+#include <netdb.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include <memory>
+
+#include "protocol/wire.hpp"
+
+namespace tally::common {
+using os::set_option;
+
+PeerConnection::PeerConnection(const std::string& host, u16 port, std::chrono::seconds connect_timeout,
+                               const os::Keepalive& keepalive) {
+    addrinfo wanted{};
+    wanted.ai_socktype = SOCK_STREAM;
+    addrinfo* found = nullptr;
+    if (const int failure = ::getaddrinfo(host.c_str(), std::to_string(port).c_str(), &wanted, &found)) {
+        throw std::runtime_error(fmt::format("cannot find {}: {}", host, ::gai_strerror(failure)));
+    }
+    const std::unique_ptr<addrinfo, decltype(&::freeaddrinfo)> owned(found, ::freeaddrinfo);
+    for (const addrinfo* address = found; address; address = address->ai_next) {
+        socket_ = os::Descriptor(::socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
+        // On Linux the send timeout bounds connect too.
+        set_option(socket_.get(), SOL_SOCKET, SO_SNDTIMEO, timeval{connect_timeout.count(), 0});
+        if (::connect(socket_.get(), address->ai_addr, address->ai_addrlen) != 0) continue;
+        set_option(socket_.get(), SOL_SOCKET, SO_SNDTIMEO, timeval{});
+        os::tune_socket(socket_.get(), keepalive);
+        return;
+    }
+    if (errno == EINPROGRESS) errno = ETIMEDOUT;
+    os::throw_errno(fmt::format("cannot connect to {} port {}", host, port));
+}
+
+PeerConnection::PeerConnection(const std::string& path) : socket_(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+    sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
+    if (path.size() >= sizeof address.sun_path) throw std::runtime_error("the path is too long for a socket");
+    path.copy(address.sun_path, path.size());
+    if (::connect(socket_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
+        os::throw_errno("cannot connect");
+}
+
+void PeerConnection::send(std::string_view frame) {
+    while (!frame.empty()) {
+        const ssize_t sent = ::send(socket_.get(), frame.data(), frame.size(), MSG_NOSIGNAL);
+        if (sent < 0 && errno != EINTR) os::throw_errno("cannot send");
+        if (sent > 0) frame.remove_prefix(static_cast<std::size_t>(sent));
+    }
+}
+
+void PeerConnection::receive_exactly(std::string& bytes, std::size_t count) {
+    bytes.resize(count);
+    for (std::size_t have = 0; have < count;) {
+        const ssize_t received = ::recv(socket_.get(), bytes.data() + have, count - have, 0);
+        if (received == 0) throw std::runtime_error("the connection was closed");
+        if (received < 0 && errno != EINTR) os::throw_errno("cannot receive");
+        if (received > 0) have += static_cast<std::size_t>(received);
+    }
+}
+
+std::string PeerConnection::receive(std::size_t bytes_max) {
+    std::string bytes;
+    receive_exactly(bytes, protocol::length_bytes);
+    const auto length = protocol::decode<u32>(bytes, protocol::newest_version);
+    if (length > bytes_max) throw std::runtime_error(fmt::format("a reply of {} bytes is too long", length));
+    receive_exactly(bytes, length);
+    return bytes;
+}
+
+bool PeerConnection::readable(std::chrono::milliseconds wait) const { return os::readable(socket_.get(), wait); }
+
+void PeerConnection::shut_down() { ::shutdown(socket_.get(), SHUT_RDWR); }
+
+}  // namespace tally::common

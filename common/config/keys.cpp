@@ -1,0 +1,261 @@
+#include "common/config/keys.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "common/config/values.hpp"
+
+namespace tally::common::config {
+namespace {
+
+using Setter = std::function<void(std::string_view)>;
+using rollup::Retention;
+
+Setter into(std::string& text) {
+    return [&text](std::string_view value) { text = value; };
+}
+
+Setter into(bool& flag) {
+    return [&flag](std::string_view value) { flag = parse_boolean(value); };
+}
+
+template <std::unsigned_integral Number>
+Setter into(Number& number) {
+    return [&number](std::string_view value) {
+        number = static_cast<Number>(parse_number(value, std::numeric_limits<Number>::max()));
+    };
+}
+
+Setter into(Retention& kept) {
+    return [&kept](std::string_view value) {
+        const Retention parsed = parse_retention(value);
+        kept = {parsed.unit, parsed.count, kept.archive};
+    };
+}
+
+/// The words are in the order of the enumerators.
+template <class Enum>
+Setter choice(Enum& chosen, std::vector<std::string_view> words) {
+    return [&chosen, words](std::string_view value) { chosen = static_cast<Enum>(parse_choice(value, words)); };
+}
+
+/// 0 stands for the default.
+Setter port(u16& number) {
+    return [&number, usual = number](std::string_view value) {
+        const auto given = static_cast<u16>(parse_number(value, infinite16));
+        number = given ? given : usual;
+    };
+}
+
+/// The full name of a plugin. Slurm lets the part before the slash be left out.
+std::string_view plugin_named(std::string_view value, const std::vector<std::string_view>& supported) {
+    std::string names;
+    for (const std::string_view name : supported) {
+        if (same_word(value, name) || same_word(value, name.substr(name.find('/') + 1))) return name;
+        names += fmt::format("{}{}", names.empty() ? "" : " or ", name);
+    }
+    throw BadValue(fmt::format("{} is not supported; only {} is", value, names));
+}
+
+Setter one_plugin(std::string& plugin, const std::vector<std::string_view>& supported) {
+    return [&plugin, supported](std::string_view value) { plugin = plugin_named(value, supported); };
+}
+
+Setter plugins(std::string& list, const std::vector<std::string_view>& supported) {
+    return [&list, supported](std::string_view value) {
+        list.clear();
+        for (const std::string_view word : split(value, ','))
+            list.append(list.empty() ? "" : ",").append(plugin_named(word, supported));
+    };
+}
+
+/// The old spelling of a retention: months, where 0 keeps for ever.
+Setter old_months(Config& config, Retention& kept, std::string_view newer_key) {
+    return [&config, &kept, newer_key](std::string_view value) {
+        const auto months = static_cast<u16>(parse_number(value, infinite16));
+        const bool for_ever = months == 0 || months == infinite16;
+        kept = {for_ever ? Retention::Unit::never : Retention::Unit::months, months, kept.archive};
+        config.notices.push_back(fmt::format("an old spelling of {}", newer_key));
+    };
+}
+
+template <class Level>
+Setter level(Config& config, Level& chosen) {
+    return [&config, &chosen](std::string_view value) {
+        const std::vector<std::string_view> names{"quiet", "fatal",  "error",  "info",   "verbose",
+                                                  "debug", "debug2", "debug3", "debug4", "debug5"};
+        const bool numeric = !value.empty() && std::isdigit(static_cast<unsigned char>(value.front()));
+        const u64 number = numeric ? parse_number(value, infinite16) : parse_choice(value, names);
+        if (number >= names.size()) config.notices.emplace_back("the highest level is 9, debug5; using that");
+        chosen = static_cast<log::Level>(std::min<u64>(number, names.size() - 1));
+    };
+}
+
+void set_time_format(Config& config, std::string_view value) {
+    constexpr std::array<std::string_view, 8> names{"iso8601_ms", "iso8601", "rfc5424_ms", "rfc5424",
+                                                    "rfc3339",    "clock",   "short",      "thread_id"};
+    const auto found = std::ranges::find_if(names, [&](std::string_view name) { return mentions(value, name); });
+    if (found == names.end()) {
+        config.notices.push_back(fmt::format("\"{}\" is not a known format, and is ignored", value));
+    } else {
+        config.log_time_format = static_cast<log::TimeFormat>(found - names.begin());
+    }
+}
+
+void set_private_data(Config& config, std::string_view value) {
+    constexpr std::array<std::pair<std::string_view, Private>, 9> stems{{
+        {"account", Private::accounts},
+        {"event", Private::events},
+        {"job", Private::jobs},
+        {"node", Private::nodes},
+        {"partition", Private::partitions},
+        {"reservation", Private::reservations},
+        {"usage", Private::usage},
+        {"user", Private::users},
+        {"all", Private{infinite16}},
+    }};
+    config.private_data = 0;
+    for (const std::string_view word : split(value, ',')) {
+        u16 bits = 0;
+        for (const auto& [stem, kind] : stems) bits |= mentions(word, stem) ? static_cast<u16>(kind) : 0;
+        if (!bits && !word.empty() && !same_word(word, "none")) {
+            config.notices.push_back(fmt::format("\"{}\" is not a kind of data, and hides nothing", word));
+        }
+        config.private_data |= bits;
+    }
+}
+
+void set_communication(Config& config, std::string_view value) {
+    config.communication_parameters = value;
+    config.ipv4 = !mentions(value, "DisableIPv4");
+    config.ipv6 = mentions(value, "EnableIPv6");
+    if (!config.ipv4 && !config.ipv6) throw BadValue("DisableIPv4 needs EnableIPv6");
+    const auto number = [&](std::string_view name, int& target) {
+        const auto given = list_option(value, name);
+        if (given) target = static_cast<int>(parse_number(*given, std::numeric_limits<int>::max()));
+    };
+    number("keepalivetime", config.keepalive_seconds);
+    number("keepaliveinterval", config.keepalive_interval_seconds);
+    number("keepaliveprobes", config.keepalive_probes);
+}
+
+void set_auth_info(Config& config, std::string_view value) {
+    config.auth_info = value;
+    config.munge_socket = munge_socket_in(value);
+    if (const Text lifetime = list_option(value, "ttl")) parse_number(*lifetime, no_val);
+}
+
+void set_parameters(Config& config, std::string_view value) {
+    config.parameters = value;
+    config.preserve_case_user = mentions(value, "PreserveCaseUser");
+    config.preserve_case_resource = mentions(value, "PreserveCaseResource");
+}
+
+void set_metrics_address(Config& config, std::string_view value) {
+    config.metrics_listen.reset();
+    if (value.empty() || same_word(value, "off")) return;
+    const std::size_t colon = value.rfind(':');
+    std::string_view host = value.substr(0, colon);
+    const bool bracketed = host.starts_with('[') && host.ends_with(']');
+    if (bracketed) host = host.substr(1, host.size() - 2);
+    if (colon == value.npos || host.empty() || host.find_first_of(bracketed ? "[]/" : "[]/:") != host.npos)
+        throw BadValue("expected ADDRESS:PORT, such as 127.0.0.1:9819 or [::1]:9819, or off");
+    const auto number = static_cast<u16>(parse_number(value.substr(colon + 1), infinite16));
+    if (number == 0) throw BadValue("the port must be from 1 to 65535");
+    config.metrics_listen = {std::string(host), number};
+}
+
+void set_query_range(Config& config, std::string_view value) { config.max_query_seconds = parse_duration(value); }
+
+}  // namespace
+
+std::vector<Key> keys(Config& config) {
+    const auto with = [&config](void (*set)(Config&, std::string_view)) -> Setter {
+        return [&config, set](std::string_view value) { set(config, value); };
+    };
+    rollup::PurgePolicy& purge = config.rollup.purge;
+    return {
+        {"AllowNoDefAcct", into(config.allow_no_default_account)},
+        {"AllResourcesAbsolute", into(config.all_resources_absolute)},
+        {"ArchiveDir", into(purge.archive_dir)},
+        {"ArchiveEvents", into(purge.events.archive)},
+        {"ArchiveJobEnv", into(purge.environments.archive)},
+        {"ArchiveJobs", into(purge.jobs.archive)},
+        {"ArchiveJobScript", into(purge.scripts.archive)},
+        {"ArchiveResvs", into(purge.reservations.archive)},
+        {"ArchiveScript", into(purge.archive_script)},
+        {"ArchiveSteps", into(purge.steps.archive)},
+        {"ArchiveSuspend", into(purge.suspends.archive)},
+        {"ArchiveTXN", into(purge.transactions.archive)},
+        {"ArchiveUsage", into(purge.usage.archive)},
+        {"AuthAltParameters", into(config.auth_alt_parameters)},
+        {"AuthAltTypes", plugins(config.auth_alt_types, {"auth/jwt", "auth/munge", "auth/slurm"})},
+        {"AuthInfo", with(set_auth_info)},
+        {"AuthType", one_plugin(config.auth_type, {"auth/munge", "auth/slurm"})},
+        {"CommitDelay", into(config.commit_delay)},
+        {"CommunicationParameters", with(set_communication)},
+        {"DbdAddr", into(config.dbd_addr)},
+        {"DbdBackupHost", into(config.dbd_backup_host)},
+        {"DbdHost", into(config.dbd_host)},
+        {"DbdPort", port(config.dbd_port)},
+        {"DebugFlags", into(config.debug_flags)},
+        {"DebugLevel", level(config, config.debug_level)},
+        {"DebugLevelSyslog", level(config, config.syslog_level)},
+        {"DefaultQOS", into(config.default_qos)},
+        {"DisableArchiveCommands", into(config.disable_archive_commands)},
+        {"DisableCoordDBD", into(config.disable_coordinators)},
+        {"DisableRollups", into(config.rollup.disabled)},
+        {"HashPlugin", plugins(config.hash_plugin, {"hash/k12", "hash/sha3"})},
+        {"JobPurge", old_months(config, purge.jobs, "PurgeJobAfter")},
+        {"LogFile", into(config.log_file)},
+        {"LogTimeFormat", with(set_time_format)},
+        {"MaxPurgeLimit", into(purge.rows_per_file)},
+        {"MaxQueryTimeRange", with(set_query_range)},
+        {"MessageTimeout", into(config.message_timeout_seconds)},
+        {"Parameters", with(set_parameters)},
+        {"PidFile", into(config.pid_file)},
+        {"PluginDir", into(config.plugin_dir)},
+        {"PrivateData", with(set_private_data)},
+        {"PurgeEventAfter", into(purge.events)},
+        {"PurgeEventMonths", old_months(config, purge.events, "PurgeEventAfter")},
+        {"PurgeJobAfter", into(purge.jobs)},
+        {"PurgeJobEnvAfter", into(purge.environments)},
+        {"PurgeJobMonths", old_months(config, purge.jobs, "PurgeJobAfter")},
+        {"PurgeJobScriptAfter", into(purge.scripts)},
+        {"PurgeResvAfter", into(purge.reservations)},
+        {"PurgeStepAfter", into(purge.steps)},
+        {"PurgeStepMonths", old_months(config, purge.steps, "PurgeStepAfter")},
+        {"PurgeSuspendAfter", into(purge.suspends)},
+        {"PurgeSuspendMonths", old_months(config, purge.suspends, "PurgeSuspendAfter")},
+        {"PurgeTXNAfter", into(purge.transactions)},
+        {"PurgeTXNMonths", old_months(config, purge.transactions, "PurgeTXNAfter")},
+        {"PurgeUsageAfter", into(purge.usage)},
+        {"PurgeUsageMonths", old_months(config, purge.usage, "PurgeUsageAfter")},
+        {"SlurmUser", into(config.slurm_user)},
+        {"StepPurge", old_months(config, purge.steps, "PurgeStepAfter")},
+        {"StorageBackupHost", into(config.storage_backup_host)},
+        {"StorageHost", into(config.storage_host)},
+        {"StorageLoc", into(config.storage_loc)},
+        {"StorageParameters", into(config.storage_parameters)},
+        {"StoragePass", into(config.storage_pass)},
+        {"StoragePassScript", into(config.storage_pass_script)},
+        {"StoragePort", port(config.storage_port)},
+        {"StorageType", one_plugin(config.storage_type, {"accounting_storage/mysql"})},
+        {"StorageUser", into(config.storage_user)},
+        {"TCPTimeout", into(config.tcp_timeout_seconds)},
+        {"TLSParameters", into(config.tls_parameters)},
+        {"TLSType", one_plugin(config.tls_type, {"tls/none"})},
+        {"TrackSlurmctldDown", into(config.track_slurmctld_down)},
+        {"TrackWCKey", into(config.rollup.track_wckey)},
+
+        {"MetricsListen", with(set_metrics_address), File::tallydbd},
+        {"ReplicaHost", into(config.replica_host), File::tallydbd},
+        {"ReplicaMaxLag", into(config.replica_lag_seconds), File::tallydbd},
+        {"ReplicaPort", into(config.replica_port), File::tallydbd},
+        {"StateDir", into(config.state_dir), File::tallydbd},
+        {"UsageRules", choice(config.rollup.rules, {"slurm", "exact"}), File::tallydbd},
+    };
+}
+
+}  // namespace tally::common::config

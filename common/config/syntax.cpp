@@ -1,0 +1,149 @@
+#include "common/config/syntax.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+
+#include "common/config/config.hpp"
+#include "common/config/values.hpp"
+
+namespace tally::common::config {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int include_depth_max = 16;
+constexpr std::string_view blanks = " \t\r\n\v\f";
+
+/// A line without its comment and escapes, joined with those that continue it.
+struct Line {
+    std::string text;
+    std::string origin;
+    bool comment_touches = false;
+    bool lost_a_backslash = false;
+
+    [[noreturn]] void refuse(std::string_view cause) const { throw ConfigError(fmt::format("{}: {}", origin, cause)); }
+};
+
+std::string_view trim(std::string_view text) {
+    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+    return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+/// Adds one line of the file, and tells whether the next one continues it.
+bool append(Line& line, std::string_view raw) {
+    for (std::size_t at = 0; at < raw.size(); ++at) {
+        if (raw[at] == '#') {
+            line.comment_touches = at > 0 && blanks.find(raw[at - 1]) == blanks.npos;
+            return false;
+        }
+        if (raw[at] == '\\') {
+            const std::string_view rest = raw.substr(at + 1);
+            if (trim(rest).empty()) return true;
+            const bool before_comment = rest.front() != '#' && trim(rest).front() == '#';
+            if (before_comment) return true;
+            line.lost_a_backslash |= rest.front() != '#' && rest.front() != '\\';
+            ++at;
+        }
+        line.text += raw[at];
+    }
+    return false;
+}
+
+void check_mode(const fs::path& path, Secrecy secrecy, const std::string& subject) {
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0) {
+        throw ConfigError(fmt::format("{} cannot be read: {}", subject, std::strerror(errno)));
+    }
+    if (S_ISDIR(status.st_mode)) throw ConfigError(subject + " is a directory");
+    const mode_t mode = status.st_mode & 0777;
+    const mode_t loosest = secrecy == Secrecy::secret ? 0640 : 0644;
+    if (mode & ~loosest) {
+        throw ConfigError(fmt::format("{} has mode {:o}; it must be {:o} or stricter", subject, mode, loosest));
+    }
+}
+
+std::vector<Line> read_lines(const fs::path& path, const std::string& subject) {
+    std::ifstream file(path, std::ios::binary);
+    if (!file) throw ConfigError(fmt::format("{} cannot be read: {}", subject, std::strerror(errno)));
+    std::vector<Line> lines;
+    bool continued = false;
+    std::string raw;
+    for (int number = 1; std::getline(file, raw); ++number) {
+        if (number == 1 && raw.starts_with("\xef\xbb\xbf")) raw.erase(0, 3);
+        if (!continued) lines.push_back({.origin = fmt::format("{}, line {}", path.string(), number)});
+        if (raw.find('\0') != raw.npos) lines.back().refuse("there is a NUL byte; save the file as UTF-8, not UTF-16");
+        if (trim(raw).find('\r') != raw.npos) lines.back().refuse("lines must end in LF or CRLF, not in CR alone");
+        continued = append(lines.back(), raw);
+    }
+    return lines;
+}
+
+/// Messages never quote the line, which may be a password.
+Assignment parse_assignment(const Line& line) {
+    const std::string_view text = trim(line.text);
+    const std::size_t equals = text.find('=');
+    const std::string_view key = trim(text.substr(0, equals));
+    const auto in_key = [](unsigned char letter) { return std::isalnum(letter) || letter == '_' || letter == '.'; };
+    if (equals == text.npos || key.empty() || !std::ranges::all_of(key, in_key)) {
+        const bool ascii = std::ranges::all_of(key, [](unsigned char letter) { return letter < 0x80; });
+        line.refuse(ascii ? "expected Key=Value" : "expected Key=Value, but found a character that is not ASCII");
+    }
+
+    std::string_view value = trim(text.substr(equals + 1));
+    if (value.empty()) {
+        line.refuse(fmt::format("{} has no value{}", key, line.comment_touches ? "; write \\# for a literal #" : ""));
+    }
+    const bool quoted = value.front() == '"' && value.find('"', 1) == value.size() - 1;
+    if (!quoted && value.find_first_of(blanks) != value.npos) {
+        line.refuse(fmt::format(
+            "text follows the value of {}; put one key on a line, and a value with blanks in double quotes", key));
+    }
+    const bool cut = !quoted && line.comment_touches;
+    if (quoted) value = value.substr(1, value.size() - 2);
+    return {std::string(key), std::string(value), line.origin, cut, line.lost_a_backslash};
+}
+
+std::optional<std::string_view> included_name(std::string_view text) {
+    constexpr std::string_view word = "include";
+    text = trim(text);
+    if (text.size() <= word.size() || !same_word(text.substr(0, word.size()), word)) return {};
+    if (blanks.find(text[word.size()]) == blanks.npos) return {};
+    return trim(text.substr(word.size()));
+}
+
+struct Reader {
+    fs::path folder;
+    Secrecy secrecy;
+    std::vector<Assignment> assignments;
+
+    void read(const fs::path& path, const std::string& subject, int depth) {
+        check_mode(path, secrecy, subject);
+        for (const Line& line : read_lines(path, subject)) {
+            if (const auto name = included_name(line.text)) {
+                include(line, *name, depth);
+            } else if (!trim(line.text).empty()) {
+                assignments.push_back(parse_assignment(line));
+            }
+        }
+    }
+
+    void include(const Line& line, std::string_view name, int depth) {
+        if (name.find('*') != name.npos) line.refuse("Include takes one file, not a pattern");
+        if (depth == include_depth_max) line.refuse("the files include each other");
+        const fs::path path = folder / name;
+        read(path, fmt::format("{}: the included file {}", line.origin, path.string()), depth + 1);
+    }
+};
+
+}  // namespace
+
+std::vector<Assignment> read_assignments(const fs::path& path, Secrecy secrecy) {
+    Reader reader{path.parent_path(), secrecy};
+    reader.read(path, path.string(), 0);
+    return std::move(reader.assignments);
+}
+
+}  // namespace tally::common::config

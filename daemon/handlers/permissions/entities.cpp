@@ -1,0 +1,220 @@
+#include "daemon/handlers/permissions/entities.hpp"
+
+#include <algorithm>
+
+#include "storage/admin/accounts.hpp"
+#include "storage/admin/assoc_tree.hpp"
+#include "storage/admin/clusters.hpp"
+#include "storage/admin/coordinators.hpp"
+#include "storage/admin/usage.hpp"
+#include "storage/admin/users.hpp"
+
+namespace tally::daemon {
+namespace {
+
+using namespace storage::admin;
+
+void require(bool allowed, std::string_view ending = "") {
+    if (!allowed) throw refusal(Code::access_denied, ending);
+}
+
+/// The account whose coordinators answer for an association. An account's own limits belong to those above it.
+Text governing_account(const Association& assoc) {
+    if (filled(assoc.user)) return assoc.account;
+    return filled(assoc.parent_account) ? assoc.parent_account : "root";
+}
+
+}  // namespace
+
+EntityRights::EntityRights(Call& call) : caller_(call.caller()), config_(call.config()), db_(call.db()) {
+    if (is_operator() || !caller_.user || config_.disable_coordinators) return;
+    Coordinators all = load_coordinators(db_);
+    for (const Coordinator& role : items(all[folded(*caller_.user)].coordinated))
+        coordinated_.insert(folded(*role.name));
+}
+
+bool EntityRights::is_self(const Text& user) const { return caller_.user && user && same_name(*caller_.user, *user); }
+
+bool EntityRights::is_only_self(const List<std::string>& users) const {
+    return items(users).size() == 1 && is_self(users->front());
+}
+
+bool EntityRights::coordinates(const Text& account) const {
+    return is_operator() || coordinated_.contains(folded(text(account)));
+}
+
+bool EntityRights::is_within_reach(const Association& assoc) const {
+    return is_self(assoc.user) || coordinates(assoc.account);
+}
+
+void EntityRights::check_coordinates(const Strings& accounts) const {
+    require(is_operator() || !coordinated_.empty());
+    for (const std::string& account : accounts) require(coordinates(account));
+}
+
+void EntityRights::check_may_add() const {
+    if (is_operator() || !coordinated_.empty()) return;
+    throw Error(Code::access_denied,
+                config_.disable_coordinators
+                    ? "Coordinator privilege revoked with DisableCoordDBD, only admins/operators can add accounts."
+                    : "Only admins/operators/coordinators can add accounts");
+}
+
+/// Coordinators hold accounts by name, so placing another's account below their own would give them that too.
+bool EntityRights::is_placed_elsewhere(const std::string& account) const {
+    return !coordinates(account) &&
+           !list_associations(db_, {.accounts = Strings{account}, .users = Strings{""}}).empty();
+}
+
+/// A coordinator can hand out only QOS that the account has, and only by naming them all.
+bool EntityRights::may_grant(const List<std::string>& qos, const Text& account,
+                             const List<std::string>& clusters) const {
+    if (is_operator() || !filled(qos)) return true;
+    const auto has_all = [&](const Association& above) {
+        return std::ranges::all_of(*qos, [&](const std::string& id) { return has_name(items(above.qos), id); });
+    };
+    const AssociationQuery query{.accounts = Strings{text(account)}, .clusters = clusters, .users = Strings{""}};
+    return coordinates(account) && std::ranges::all_of(list_associations(db_, query), has_all);
+}
+
+void EntityRights::check_place(const AddAccounts& request) const {
+    const AssociationPattern& pattern = request.query;
+    require(coordinates(governing_account({.parent_account = pattern.assoc.parent_account})), "\n");
+    for (const std::string& account : items(pattern.accounts)) {
+        require(!is_placed_elsewhere(account) && may_grant(pattern.assoc.qos, account, pattern.clusters), "\n");
+    }
+}
+
+void EntityRights::check_new_user(const User& user) const {
+    if (!is_operator() && user.admin_level != AdminLevel::not_set) {
+        throw Error(Code::access_denied, "Only admins/operators can add an admin/operator");
+    }
+    for (const Coordinator& role : items(user.coordinated)) require(coordinates(role.name));
+}
+
+void EntityRights::check(const AddUsers& request) const {
+    check_new_user(request.changes);
+    check_may_add();
+}
+
+void EntityRights::check_place(const AddUsers& request) const {
+    const AssociationPattern& pattern = request.query;
+    require(is_operator() || !filled(pattern.wckeys), "\n");
+    for (const std::string& account : items(pattern.accounts)) {
+        require(coordinates(account) && may_grant(pattern.assoc.qos, account, pattern.clusters), "\n");
+    }
+}
+
+void EntityRights::check(const std::vector<Account>& additions) const {
+    if (is_operator()) return;
+    check_coordinates({});
+    for (const Account& account : additions) {
+        // An addition overwrites, and only operators may modify accounts.
+        require(!account_exists(db_, text(account.name)));
+        check(items(account.assocs));
+    }
+}
+
+void EntityRights::check(const std::vector<User>& additions) const {
+    if (is_operator()) return;
+    check_coordinates({});
+    for (const User& user : additions) {
+        require(!user_exists(db_, text(user.name)) && !filled(user.wckeys));
+        check_new_user(user);
+        check(items(user.assocs));
+    }
+}
+
+void EntityRights::check(const std::vector<Association>& additions) const {
+    if (is_operator()) return;
+    for (const Association& assoc : additions) {
+        require(coordinates(governing_account(assoc)));
+        require(filled(assoc.user) || !is_placed_elsewhere(text(assoc.account)));
+        require(may_grant(assoc.qos, assoc.account, Strings{text(assoc.cluster)}));
+    }
+}
+
+void EntityRights::check(const Modify<UserQuery, User>& request) const {
+    const bool sets_level = request.changes.admin_level != AdminLevel::not_set;
+    if (!is_operator()) {
+        require(is_only_self(request.query.assoc.users));
+        if (sets_level || request.changes.name) {
+            throw Error(Code::access_denied,
+                        "You can only change your own default account, default wckey nothing else");
+        }
+    }
+    if (sets_level && !caller_.is(Rank::administrator)) {
+        throw Error(Code::access_denied, "You must be a super user to modify a users admin level");
+    }
+}
+
+void EntityRights::check_removal(const UserQuery& query) const {
+    if (is_operator()) return;
+    check_coordinates({});
+    const Strings names = matching_users(db_, query);
+    if (names.empty()) return;
+    check_coordinates(granted_accounts(db_, {}, names));
+    for (const User& user : list_users(db_, {.assoc = {.users = names}, .with_assocs = 1})) {
+        require(user.admin_level <= AdminLevel::none);
+        for (const Association& assoc : items(user.assocs)) require(coordinates(assoc.account));
+    }
+}
+
+Association EntityRights::allowed_part(const Modify<AssociationQuery, Association>& request) const {
+    const Association& changes = request.changes;
+    if (is_operator() || !coordinated_.empty()) {
+        require(!changes.parent_account || coordinates(changes.parent_account));
+        return changes;
+    }
+    require(is_only_self(request.query.users));
+    return {.default_qos = changes.default_qos, .is_default = changes.is_default};
+}
+
+ApproveChange EntityRights::change_check(const Association& changes) const {
+    if (is_operator() || coordinated_.empty()) return nullptr;
+    return [this, qos = changes.qos](const Association& before, const Association& after) {
+        require(coordinates(governing_account(before)));
+        require(may_grant(qos, governing_account(before), Strings{text(before.cluster)}));
+        if (raises_limit(before, after)) throw refusal(Code::coordinator_limit);
+    };
+}
+
+void EntityRights::check_usage_reader(const Association& assoc) const {
+    require(!hides(common::Private::usage) || is_within_reach(assoc));
+}
+
+void EntityRights::check_usage_reader(const Wckey& wckey) const {
+    require(!hides(common::Private::usage) || is_self(wckey.user));
+}
+
+void EntityRights::hide(std::vector<Association>& assocs) const {
+    std::erase_if(assocs, [&](const Association& assoc) {
+        return (hides(common::Private::users) || (assoc.usage && hides(common::Private::usage))) &&
+               !is_within_reach(assoc);
+    });
+}
+
+void EntityRights::hide(std::vector<Account>& accounts) const {
+    if (hides(common::Private::accounts)) {
+        if (coordinated_.empty()) throw Error(Code::access_denied);
+        std::erase_if(accounts, [&](const Account& account) { return !coordinates(account.name); });
+    }
+    for (Account& account : accounts) {
+        if (account.assocs) hide(*account.assocs);
+        if (!filled(account.assocs)) account.assocs.reset();
+    }
+}
+
+void EntityRights::hide(std::vector<User>& users, const UserQuery& query) const {
+    if (hides(common::Private::users) || (wants_usage(query.assoc) && hides(common::Private::usage))) {
+        std::erase_if(users, [&](const User& user) { return !is_self(user.name); });
+    }
+}
+
+void EntityRights::hide(std::vector<Cluster>& clusters) const {
+    for (Cluster& cluster : clusters) {
+        if (hides(common::Private::users) && !is_within_reach(cluster.root)) cluster.root = no_root_association();
+    }
+}
+
+}  // namespace tally::daemon

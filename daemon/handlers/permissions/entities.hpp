@@ -1,0 +1,69 @@
+#pragma once
+
+#include <set>
+
+#include "daemon/session/call.hpp"
+#include "storage/admin/associations.hpp"
+
+namespace tally::daemon {
+
+/// What one caller may do to single accounts, users and associations, and may see of them.
+/// Operators and those above may do all of it; the route table says who may ask at all.
+///
+/// Each `check` throws unless the caller may make the request. Each `hide` removes what `PrivateData` keeps from them.
+class EntityRights {
+public:
+    explicit EntityRights(Call& call);
+
+    bool is_operator() const { return caller_.is(Rank::operator_); }
+
+    /// Folded names, with every account below. None for an operator, and none under `DisableCoordDBD`.
+    const std::set<std::string>& coordinated_accounts() const { return coordinated_; }
+
+    // For `sacctmgr add account` and `add user`: whether they may add such a one, and whether at that place in the
+    // tree.
+    void check_may_add() const;
+    void check(const protocol::AddUsers& request) const;
+    void check_place(const protocol::AddAccounts& request) const;
+    void check_place(const protocol::AddUsers& request) const;
+
+    void check(const std::vector<protocol::Account>& additions) const;
+    void check(const std::vector<protocol::User>& additions) const;
+    void check(const std::vector<protocol::Association>& additions) const;
+    void check(const protocol::Modify<protocol::UserQuery, protocol::User>& request) const;
+    void check_removal(const protocol::UserQuery& query) const;
+    /// For adding and removing coordinators, and for removing associations.
+    void check_coordinates(const std::vector<std::string>& accounts) const;
+
+    /// The part of the changes that the caller may ask for.
+    protocol::Association allowed_part(
+        const protocol::Modify<protocol::AssociationQuery, protocol::Association>& request) const;
+    /// The check for each association that those changes reach.
+    storage::admin::ApproveChange change_check(const protocol::Association& changes) const;
+
+    void check_usage_reader(const protocol::Association& assoc) const;
+    void check_usage_reader(const protocol::Wckey& wckey) const;
+
+    void hide(std::vector<protocol::Association>& assocs) const;
+    void hide(std::vector<protocol::Account>& accounts) const;
+    void hide(std::vector<protocol::User>& users, const protocol::UserQuery& query) const;
+    void hide(std::vector<protocol::Cluster>& clusters) const;
+
+private:
+    bool is_self(const Text& user) const;
+    bool is_only_self(const List<std::string>& users) const;
+    bool coordinates(const Text& account) const;
+    bool is_within_reach(const protocol::Association& assoc) const;
+    bool hides(common::Private kind) const { return !is_operator() && config_.hides(kind); }
+
+    void check_new_user(const protocol::User& user) const;
+    bool is_placed_elsewhere(const std::string& account) const;
+    bool may_grant(const List<std::string>& qos, const Text& account, const List<std::string>& clusters) const;
+
+    const Caller& caller_;
+    const common::Config& config_;
+    storage::Connection& db_;
+    std::set<std::string> coordinated_;
+};
+
+}  // namespace tally::daemon

@@ -1,0 +1,261 @@
+#include "daemon/net/client_connection.hpp"
+
+#include <fmt/core.h>
+#include <sys/sendfile.h>
+
+#include <boost/asio/post.hpp>
+#include <boost/asio/read.hpp>
+#include <boost/asio/steady_timer.hpp>
+
+#include "base/os/sockets.hpp"
+
+namespace tally::daemon {
+
+namespace asio = boost::asio;
+using asio::ip::tcp;
+using boost::system::error_code;
+using protocol::Code;
+
+/// One connection: read a frame, have it answered, write the reply, and again.
+class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
+public:
+    ClientConnection(ConnectionLimits& shared_limits, tcp::socket socket, std::shared_ptr<Session> session)
+        : shared_limits_(shared_limits),
+          socket_(std::move(socket)),
+          timer_(socket_.get_executor()),
+          session_(std::move(session)) {}
+
+    ~ClientConnection() { leave_unauthenticated(); }
+
+    void start() {
+        if (shared_limits_.unauthenticated.size() >= shared_limits_.unauthenticated_max) {
+            shared_limits_.unauthenticated.front()->drop("too many connections are waiting to authenticate");
+        }
+        among_unauthenticated_ = shared_limits_.unauthenticated.insert(shared_limits_.unauthenticated.end(), this);
+        set_deadline(limits::handshake_time, "no handshake in time");
+        read_length();
+    }
+
+private:
+    /// A completion handler that goes on with `next`, or ends the session after an error.
+    auto then(void (ClientConnection::*next)()) {
+        return [self = shared_from_this(), next](const error_code& error, auto...) {
+            error ? self->end() : std::invoke(next, *self);
+        };
+    }
+
+    void read_length() { asio::async_read(socket_, asio::buffer(length_), then(&ClientConnection::check_length)); }
+
+    void check_length() {
+        frame_size_ = frame_size_in(length_.data());
+        const std::size_t most = !session_->authenticated ? protocol::handshake_bytes_max
+                                 : session_->slurm_user   ? protocol::batch_bytes_max
+                                                          : limits::user_frame_bytes;
+        if (frame_size_ < sizeof(protocol::MessageType) || frame_size_ > most) {
+            return refuse(Code::insane_length, fmt::format("a frame takes 2 to {} bytes, not {}", most, frame_size_));
+        }
+        if (session_->authenticated && !session_->slurm_user && frame_size_ > protocol::handshake_bytes_max) {
+            if (!shared_limits_.frame_bytes.has_room(uid(), frame_size_)) {
+                return refuse(Code::db_connection, "too many large requests at once");
+            }
+            frame_claim_.emplace(shared_limits_.frame_bytes, uid(), frame_size_);
+        }
+        mid_frame_ = true;
+        read_body();
+    }
+
+    /// The buffer grows with what has arrived, so that a length alone costs nothing.
+    void read_body() {
+        const std::size_t have = frame_.size();
+        if (have == frame_size_) return dispatch();
+        if (have > 0 && session_->authenticated)
+            set_deadline(limits::stall_time, "it stopped in the middle of a frame");
+        frame_.resize(std::min(frame_size_, std::max(4 * have, 16 * limits::kib)));
+        asio::mutable_buffer room = asio::buffer(frame_) + have;
+        // A small frame has usually come with its length, and needs no turn of the loop.
+        if (have == 0) room += std::max<ssize_t>(::recv(socket_.native_handle(), room.data(), room.size(), 0), 0);
+        if (room.size() == 0 && frame_.size() == frame_size_) return dispatch();
+        asio::async_read(socket_, room, then(&ClientConnection::read_body));
+    }
+
+    void dispatch() {
+        mid_frame_ = false;
+        clear_deadline();
+        leave_unauthenticated();
+        const bool admitted = connection_claim_.has_value();
+        // A controller's thread reads the socket itself, and a large frame's claim must not wait for the next one.
+        const bool listens = !session_->registration && !frame_claim_;
+        turn_ = listens ? Turn::listening : Turn::must_be_told;
+        const auto done = [self = shared_from_this(), admitted](Reply reply, bool may_wait) {
+            return self->take_reply(std::move(reply), admitted, may_wait);
+        };
+        ends_if_left_ = shared_limits_.dispatcher->dispatch(session_, std::exchange(frame_, {}), done);
+        if (listens || ends_if_left_) listen_while_waiting();
+    }
+
+    /// On a lane's thread. Waking another thread costs as much as a small request does, so it sends the reply itself.
+    /// The network thread neither reads nor writes the socket meanwhile.
+    std::optional<std::string> take_reply(Reply reply, bool admitted, bool may_wait) {
+        const bool may_send = admitted || session_->slurm_user;
+        const ssize_t sent = may_send ? send_some(reply.head) : 0;
+        if (may_send && std::cmp_equal(sent, reply.head.size()) && !reply.rest && !reply.hang_up && !reply.once_sent) {
+            if (Turn last = Turn::listening; turn_.compare_exchange_strong(last, Turn::answered)) return std::nullopt;
+            if (auto next = may_wait ? await_small_frame() : std::nullopt) return next;
+        }
+        asio::post(socket_.get_executor(), [self = shared_from_this(), sent, answer = std::move(reply)]() mutable {
+            self->answered(std::move(answer), sent);
+        });
+        return std::nullopt;
+    }
+
+    /// The next frame, if it comes soon and all at once. Anything else is left in the socket.
+    std::optional<std::string> await_small_frame() {
+        const int socket = socket_.native_handle();
+        if (!os::readable(socket, limits::controller_linger) || shared_limits_.stopping) return std::nullopt;
+        std::array<char, 16 * limits::kib> bytes;
+        const ssize_t waiting = ::recv(socket, bytes.data(), bytes.size(), MSG_PEEK);
+        if (std::cmp_less(waiting, protocol::length_bytes)) return std::nullopt;
+        const std::size_t size = frame_size_in(bytes.data()), whole = protocol::length_bytes + size;
+        if (size < sizeof(protocol::MessageType) || std::cmp_less(waiting, whole)) return std::nullopt;
+        if (std::cmp_less(::recv(socket, bytes.data(), whole, 0), whole)) return std::nullopt;
+        return std::string(bytes.data() + protocol::length_bytes, size);
+    }
+
+    static u32 frame_size_in(const char* bytes) {
+        return protocol::decode<u32>({bytes, protocol::length_bytes}, protocol::newest_version);
+    }
+
+    /// For the next frame, which shows that the lane is done, and for a client that leaves before then.
+    void listen_while_waiting() {
+        socket_.async_wait(tcp::socket::wait_read, [self = shared_from_this(), answers = answers_](const error_code&) {
+            if (answers != self->answers_) return;
+            if (self->turn_.exchange(Turn::must_be_told) == Turn::answered) return self->answered({}, 0);
+            if (!self->ends_if_left_) return;
+            char byte = 0;
+            const ssize_t waiting = ::recv(self->socket_.native_handle(), &byte, 1, MSG_PEEK | MSG_DONTWAIT);
+            if (waiting < 0 && errno == EAGAIN) return self->listen_while_waiting();
+            if (waiting <= 0) self->session_->abandon();
+        });
+    }
+
+    void answered(Reply reply, ssize_t sent) {
+        ++answers_;
+        error_code ignored;
+        socket_.cancel(ignored);
+        frame_claim_.reset();
+        if (session_->abandoned() && reply.once_sent) reply.once_sent();  // It may have had its reply, and left.
+        if (session_->abandoned()) return end();
+        if (session_->authenticated && !session_->slurm_user && !connection_claim_) {
+            if (!shared_limits_.connections.has_room(uid(), 1))
+                return refuse(Code::db_connection, "too many connections");
+            connection_claim_.emplace(shared_limits_.connections, uid(), 1);
+        }
+        send(std::move(reply), static_cast<std::size_t>(std::max<ssize_t>(sent, 0)));
+    }
+
+    void refuse(Code code, const std::string& why) {
+        log::error("hanging up on {}: {}", session_->describe(), why);
+        Reply reply = code_reply({}, code, why);
+        reply.hang_up = true;
+        send(std::move(reply));
+    }
+
+    ssize_t send_some(std::string_view bytes) {
+        return ::send(socket_.native_handle(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    }
+
+    void send(Reply reply, std::size_t sent = 0) {
+        reply_ = std::move(reply);
+        sent_ = sent;
+        write_reply();
+    }
+
+    /// Writes what the socket takes, one piece in each turn of the loop so that a large reply delays nobody else.
+    void write_reply() {
+        const std::size_t head = reply_.head.size();
+        ssize_t written = 0;
+        if (sent_ < head) {
+            written = send_some(std::string_view(reply_.head).substr(sent_));
+        } else if (reply_.rest) {
+            auto offset = static_cast<off_t>(sent_ - head);
+            written = ::sendfile(socket_.native_handle(), reply_.rest->descriptor(), &offset, limits::mib);
+        }
+        if (written < 0 && errno != EAGAIN && errno != EINTR) return end();
+        sent_ += static_cast<std::size_t>(std::max<ssize_t>(written, 0));
+        if (sent_ < head + (reply_.rest ? reply_.rest->size() : 0)) {
+            set_deadline(limits::stall_time, "it stopped reading its reply");
+            return socket_.async_wait(tcp::socket::wait_write, then(&ClientConnection::write_reply));
+        }
+        clear_deadline();
+        if (reply_.once_sent) reply_.once_sent();
+        std::exchange(reply_, {}).hang_up ? end() : read_length();
+    }
+
+    void set_deadline(std::chrono::seconds time, const char* why) {
+        timer_.expires_after(time);
+        timer_.async_wait([self = shared_from_this(), why](const error_code& error) {
+            if (!error && self->timer_.expiry() <= asio::steady_timer::clock_type::now()) self->drop(why);
+        });
+    }
+
+    /// Also disarms a timer that has fired but whose handler has yet to run.
+    void clear_deadline() { timer_.expires_at(asio::steady_timer::time_point::max()); }
+
+    /// Only while a read or write is pending, whose failure then ends the session.
+    void drop(const char* why) {
+        log::error("hanging up on {}: {}", session_->describe(), why);
+        mid_frame_ = false;
+        leave_unauthenticated();
+        error_code ignored;
+        socket_.close(ignored);
+    }
+
+    void end() {
+        if (mid_frame_) {
+            log::error("{} hung up in the middle of a frame of {} bytes", session_->describe(), frame_size_);
+            send_some(code_reply({}, Code::error, "Bad offset").head);
+        }
+        clear_deadline();
+        leave_unauthenticated();
+        frame_claim_.reset();
+        connection_claim_.reset();
+        error_code ignored;
+        socket_.close(ignored);
+        shared_limits_.dispatcher->end(session_);
+    }
+
+    void leave_unauthenticated() {
+        if (among_unauthenticated_)
+            shared_limits_.unauthenticated.erase(*std::exchange(among_unauthenticated_, std::nullopt));
+    }
+
+    u32 uid() const { return session_->identity.uid; }
+
+    ConnectionLimits& shared_limits_;
+    tcp::socket socket_;
+    asio::steady_timer timer_;
+    std::shared_ptr<Session> session_;
+    std::optional<std::list<ClientConnection*>::iterator> among_unauthenticated_;
+    std::optional<Quota::Claim> connection_claim_, frame_claim_;
+
+    std::array<char, protocol::length_bytes> length_{};
+    std::size_t frame_size_ = 0;
+    std::string frame_;
+    bool mid_frame_ = false;
+
+    /// How the network thread learns that the request in flight has been answered.
+    enum class Turn { listening, answered, must_be_told };
+    std::atomic<Turn> turn_ = Turn::must_be_told;
+    u64 answers_ = 0;
+    bool ends_if_left_ = false;
+
+    Reply reply_;
+    std::size_t sent_ = 0;
+};
+
+void serve_client(ConnectionLimits& shared_limits, tcp::socket socket, std::shared_ptr<Session> session) {
+    socket.native_non_blocking(true);
+    std::make_shared<ClientConnection>(shared_limits, std::move(socket), std::move(session))->start();
+}
+
+}  // namespace tally::daemon

@@ -1,0 +1,137 @@
+#include "daemon/requests/dispatcher.hpp"
+
+#include <fmt/core.h>
+
+#include "daemon/handlers/connection.hpp"
+#include "daemon/handlers/registration.hpp"
+#include "daemon/monitoring/metrics.hpp"
+#include "storage/admin/edit.hpp"
+
+namespace tally::daemon {
+namespace {
+
+using namespace protocol;
+
+constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
+constexpr std::size_t controllers_at_once = 256;
+
+void check_rank(Call& call, const Route& route) {
+    if (route.least_rank == Rank::user || call.caller().is(route.least_rank)) return;
+    const std::string usual =
+        route.least_rank == Rank::slurm_user ? name(route.type) + " message from invalid uid" : usual_refusal;
+    throw Error(Code::access_denied, route.refusal.value_or(usual));
+}
+
+Reply answer_or_throw(Call& call, const Route& route, Packet request) {
+    if (route.run_on == RunOn::query) call.stop_if_abandoned();
+    check_rank(call, route);
+    if (route.run_on != RunOn::change) return route.answer(call, request);
+    Reply reply;
+    call.in_admin_transaction([&] { reply = route.answer(call, request); });
+    // A controller never asks for a commit. It is not waited for, since it is itself waiting for this reply.
+    if (call.session.registration) call.commit_admin_transaction();
+    return reply;
+}
+
+Reply refuse(const Session& session, MessageType type, Code code, const std::string& comment, std::string_view cause) {
+    const bool routine = code == Code::no_change || session.abandoned();
+    // A stranger could make up a series for every number.
+    if (!routine) metrics::count_refusal(find_route(type) ? name(type) : "unknown");
+    log::at(routine ? log::Level::debug : log::Level::error, "{} from {}: {}", name(type), session.describe(), cause);
+    return code_reply(type, code, comment);
+}
+
+Reply refuse_unserved(const Session& session, MessageType type) {
+    const std::string comment = type == MessageType::persist_init
+                                    ? "REQUEST_PERSIST_INIT sent after connection established"
+                                    : fmt::format("Invalid RPC: tallydbd does not serve {}", name(type));
+    return refuse(session, type, Code::invalid_argument, comment, comment);
+}
+
+Reply answer_frame(Services& services, Session& session, std::string_view frame) {
+    if (session.abandoned()) return {};
+    Call call(services, session);
+    return session.authenticated ? answer(call, split_packet(frame)) : answer_handshake(call, split_packet(frame));
+}
+
+}  // namespace
+
+Reply answer(Call& call, Packet request) {
+    const Session& session = call.session;
+    const Route* route = find_route(request.type);
+    if (!route) return refuse_unserved(session, request.type);
+    if (log::enabled(log::Level::debug2))
+        log::at(log::Level::debug2, "{} from {}", name(request.type), session.describe());
+    const Stopwatch stopwatch;
+    Reply reply;
+    try {
+        reply = answer_or_throw(call, *route, request);
+    } catch (const DecodeError& error) {
+        const std::string comment = fmt::format("Failed to unpack {} message", name(request.type));
+        reply = refuse(session, request.type, error.code(), comment, fmt::format("cannot decode it: {}", error.what()));
+    } catch (const storage::admin::Obstructed& error) {
+        reply = {frame(MessageType::got_list, session.version, Names{error.obstacles, error.code()})};
+    } catch (const storage::DbError& error) {
+        // MariaDB's text may name its host and login, so only root and SlurmUser are shown it.
+        reply = refuse(session, request.type, error.code(), session.slurm_user ? error.what() : describe(error.code()),
+                       error.what());
+    } catch (const Error& error) {
+        reply = refuse(session, request.type, error.code(), error.what(), error.what());
+    } catch (const std::exception& error) {
+        reply = refuse(session, request.type, Code::error, "tallydbd failed; its log says why", error.what());
+    }
+    call.count_as(request.type, stopwatch);
+    return reply;
+}
+
+Dispatcher::Dispatcher(Services& services)
+    : services_(services),
+      handshakes_(8, unlimited, 0),
+      intake_(controllers_at_once, unlimited, 0),
+      queries_(limits::queries_at_once, limits::queries_at_once_per_user, limits::requests_waiting_per_user, true),
+      waiting_writers_(32, 8, limits::requests_waiting_per_user),
+      admin_transactions_(32, unlimited, 0),
+      background_(8, 4, limits::requests_waiting_per_user, true) {}
+
+WorkerPool* Dispatcher::pool_for(const Session& session, const Route* route) {
+    if (!session.authenticated) return &handshakes_;
+    if (session.admin_transaction) return &admin_transactions_;
+    if (!route || route->run_on == RunOn::none) return nullptr;
+    // Rights are checked on the pool, and a stranger must not occupy a controller's thread until then.
+    if (session.registration || (route->run_on == RunOn::intake && session.slurm_user)) return &intake_;
+    if (route->run_on == RunOn::change) return &waiting_writers_;
+    return route->run_on == RunOn::background ? &background_ : &queries_;
+}
+
+bool Dispatcher::dispatch(const std::shared_ptr<Session>& session, std::string frame, Done done) {
+    const MessageType type = split_packet(frame).type;
+    const Route* route = find_route(type);
+    WorkerPool* pool = pool_for(*session, route);
+    const bool is_query = pool == &queries_ && route->run_on == RunOn::query;
+    auto work = [this, session, done, on_intake = pool == &intake_, next = std::optional(std::move(frame))]() mutable {
+        while (next) {
+            Reply reply = answer_frame(services_, *session, *next);
+            // All that a controller sends comes to this pool, so the thread can take its next request itself.
+            next = done(std::move(reply), on_intake && session->registration && !session->admin_transaction);
+        }
+    };
+    if (!pool) {
+        work();
+    } else if (!pool->submit(session->identity.uid, std::move(work))) {
+        const std::string comment = "Too many of your requests are waiting; try again later";
+        done(refuse(*session, type, Code::db_connection, comment, comment), false);
+    }
+    return is_query;
+}
+
+void Dispatcher::end(const std::shared_ptr<Session>& session) {
+    if (!session->admin_transaction && !session->registration) return;
+    WorkerPool& pool = session->admin_transaction ? admin_transactions_ : intake_;
+    std::ignore = pool.submit(session->identity.uid, [this, session] {
+        session->admin_transaction.reset();
+        Call call(services_, *session);
+        if (session->registration) unregister_controller(call);
+    });
+}
+
+}  // namespace tally::daemon

@@ -1,0 +1,49 @@
+#include "daemon/services/cluster_metrics.hpp"
+
+#include "base/os/pause.hpp"
+#include "common/client/orphan_search.hpp"
+#include "daemon/monitoring/metrics.hpp"
+#include "rollup/calendar.hpp"
+#include "storage/usage/progress.hpp"
+
+namespace tally::daemon {
+namespace {
+
+std::optional<Time> rollup_lag(storage::Connection& db, const storage::ClusterName& cluster) {
+    const auto marks = storage::usage::read_marks(db, cluster);
+    if (!marks) return std::nullopt;
+    const auto hour_of = [](Time time) { return rollup::floor(rollup::Period::hour, time); };
+    return std::max<Time>(hour_of(rollup::current_time()) - hour_of((*marks)[rollup::Period::hour]), 0);
+}
+
+std::vector<metrics::ClusterState> read_clusters(Services& services) {
+    const storage::Pool::Lease db = services.pool.acquire();
+    db->limit_lock_waits(limits::lock_wait);
+    std::vector<metrics::ClusterState> states;
+    const auto loaded = services.loaded.get();
+    for (const storage::StoredController& controller : storage::stored_controllers(*db)) {
+        const storage::ClusterName cluster(controller.cluster);
+        states.push_back({.name = cluster.str(),
+                          .controller_connected = services.controllers.session_of(cluster.str()) != 0,
+                          .rollup_lag_seconds = rollup_lag(*db, cluster),
+                          .orphaned_jobs = common::find_orphans(*db, controller, loaded->config).runs.size()});
+    }
+    return states;
+}
+
+}  // namespace
+
+void keep_cluster_metrics(Services& services, const std::stop_token& stop) {
+    do {
+        try {
+            metrics::set_clusters(read_clusters(services));
+        } catch (const std::exception& error) {
+            // Old figures would pass for current ones. The monitor reports the database's trouble.
+            metrics::set_clusters({});
+            log::debug("reading the clusters' metrics: {}", error.what());
+        }
+    } while (os::pause(stop, limits::cluster_metrics_interval));
+    metrics::set_clusters({});
+}
+
+}  // namespace tally::daemon

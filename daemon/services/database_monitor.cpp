@@ -1,0 +1,160 @@
+#include "daemon/services/database_monitor.hpp"
+
+#include <fmt/core.h>
+
+#include <random>
+
+#include "base/os/pause.hpp"
+#include "base/os/sockets.hpp"
+#include "common/config/database_login.hpp"
+#include "daemon/monitoring/health.hpp"
+#include "storage/admin/names.hpp"
+#include "storage/dump/restore.hpp"
+#include "storage/schema/schema.hpp"
+#include "storage/server/checks.hpp"
+
+namespace tally::daemon {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+using storage::DbError;
+using storage::Fault;
+
+constexpr auto repeat_interval = 60s;
+
+u64 random_instance() {
+    std::random_device random;
+    return u64{random()} << 32 | random();
+}
+
+}  // namespace
+
+DatabaseMonitor::DatabaseMonitor(Services& services, bool may_create)
+    : services_(services),
+      may_create_(may_create),
+      self_{random_instance(), os::host_name(), services.loaded.get()->config.dbd_port, static_cast<u32>(::getpid())} {}
+
+void DatabaseMonitor::prepare() {
+    const storage::Login& login = services_.pool.login();
+    services_.empty_database_guard.check(login);
+    if (may_create_) storage::create_database(login);
+    const storage::Pool::Lease db = services_.pool.acquire();
+    db->limit_lock_waits(limits::lock_wait);
+    if (storage::dump::is_unfinished(*db))
+        throw common::DatabaseEmptied("a restore of the database is running, or was broken off and must be run again");
+    if (!may_create_ && !storage::stored_schema_version(*db)) {
+        throw common::DatabaseEmptied(
+            "the database has no tables, and a standby creates none; check its Storage settings");
+    }
+    const std::string default_qos = storage::admin::folded(services_.loaded.get()->config.default_qos);
+    services_.default_qos.replace(storage::prepare_schema(*db, storage::admin::split(default_qos)));
+    services_.empty_database_guard.remember(*db);
+    galera_ = storage::is_galera_node(*db);
+    for (const auto& [problem, cure] : storage::check_server(*db)) log::warning("{}; {}", problem, cure);
+}
+
+std::string DatabaseMonitor::explain(const DbError& error) const {
+    const std::string text = common::explain(error, services_.loaded.get()->config);
+    // A server that has lost its data has lost our login too.
+    const bool may_be_emptied = error.fault() == Fault::denied && services_.empty_database_guard.remembers();
+    return may_be_emptied ? fmt::format("{}. If they are right, the server may be empty. {}", text,
+                                        services_.empty_database_guard.advice())
+                          : text;
+}
+
+/// An empty text ends the trouble.
+void DatabaseMonitor::report(const std::string& trouble) {
+    health::note_database(trouble.empty());
+    if (trouble == trouble_ && (trouble.empty() || Clock::now() - trouble_reported_ < repeat_interval)) return;
+    trouble.empty() ? log::info("the database is ready again") : log::error("{}; trying again", trouble);
+    trouble_ = trouble;
+    trouble_reported_ = Clock::now();
+}
+
+bool DatabaseMonitor::await_ready(const std::stop_token& stop) {
+    for (auto wait = 250ms;; wait = std::min<std::chrono::milliseconds>(2 * wait, limits::heartbeat_interval)) {
+        try {
+            prepare();
+            beat();
+            report("");
+            return true;
+        } catch (const DbError& error) {
+            services_.pool.drop_idle();
+            if (!stop.stop_requested()) report(explain(error));
+        } catch (const common::DatabaseEmptied& error) {
+            report(error.what());
+        }
+        health::enter(health::Phase::awaiting_database);
+        if (!os::pause(stop, wait)) return false;
+    }
+}
+
+void DatabaseMonitor::watch(const std::stop_token& stop) {
+    bool must_prepare = false;
+    while (os::pause(stop, limits::heartbeat_interval)) {
+        try {
+            if (must_prepare) prepare();
+            must_prepare = false;
+            beat();
+            report("");
+        } catch (const DbError& error) {
+            services_.pool.drop_idle();
+            must_prepare = must_prepare || error.fault() == Fault::missing;
+            if (!stop.stop_requested()) report(explain(error));
+        } catch (const std::exception& error) {
+            report(error.what());
+        }
+    }
+}
+
+void DatabaseMonitor::beat() {
+    const storage::Pool::Lease db = services_.pool.acquire();
+    db->limit_lock_waits(limits::lock_wait);
+    ++self_.beat;
+    storage::write_heartbeat(*db, self_);
+    services_.replica.note_heartbeat(self_.instance, self_.beat);
+    note_other_daemons(storage::list_daemons(*db));
+    services_.empty_database_guard.remember(*db);
+    services_.controllers.publish(services_.pending_unix_users.take_arrivals(*db, std::time(nullptr)));
+}
+
+/// A row may have been left by a crash, so a daemon is named only once its beat is seen to rise.
+void DatabaseMonitor::note_other_daemons(const std::vector<storage::DaemonRow>& daemons) {
+    std::map<u64, u64> beats;
+    Text senior;
+    bool before_self = true;
+    for (const storage::DaemonRow& daemon : daemons) {
+        before_self = before_self && daemon.instance != self_.instance;
+        if (daemon.instance == self_.instance || daemon.age > 3 * limits::heartbeat_interval.count()) continue;
+        const std::string name = fmt::format("{} (port {}, pid {})", daemon.host, daemon.port, daemon.pid);
+        if (before_self && !senior) senior = name;
+        beats[daemon.instance] = daemon.beat;
+        const auto last = last_beats_.find(daemon.instance);
+        if (last == last_beats_.end() || last->second == daemon.beat) continue;
+        const auto [named, is_new] = others_reported_.try_emplace(daemon.instance, Clock::now());
+        if (!is_new && Clock::now() - named->second < repeat_interval) continue;
+        named->second = Clock::now();
+        log::error(
+            "ANOTHER DAEMON IS ACTIVE ON THIS DATABASE: tallydbd on {}. Controllers miss the changes made through "
+            "the other one. Stop one of the two, or make it a standby with DbdBackupHost",
+            name);
+    }
+    last_beats_ = std::move(beats);
+    // Elsewhere a named lock keeps rollups apart, but each Galera node has locks of its own.
+    services_.rollups.leave_to(galera_ ? senior : std::nullopt);
+}
+
+void DatabaseMonitor::leave() {
+    try {
+        storage::Login brief = services_.pool.login();
+        brief.connect_timeout = 1s;
+        storage::Connection db(brief);
+        db.limit_lock_waits(1s);
+        storage::remove_heartbeat(db, self_.instance);
+    } catch (const DbError& error) {
+        log::debug("leaving our row in tallydbd_daemons: {}", error.what());
+    }
+}
+
+}  // namespace tally::daemon

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <stop_token>
+
+#include "daemon/services/services.hpp"
+#include "storage/server/heartbeat.hpp"
+
+namespace tally::daemon {
+
+/// Looks after the database on the daemon's behalf: readies it, notices when it fails or is emptied, and watches for
+/// other daemons on it. For one thread.
+class DatabaseMonitor {
+public:
+    /// A standby creates nothing: a database that the primary has not prepared is the wrong one.
+    DatabaseMonitor(Services& services, bool may_create);
+
+    /// Tries until the database is ready, and says why it is not. False if stopped first. Throws SchemaError.
+    bool await_ready(const std::stop_token& stop);
+
+    /// Until stopped. The same clock tells controllers of late Unix accounts.
+    void watch(const std::stop_token& stop);
+
+    /// Takes this daemon off the list of active ones, if the database can be reached.
+    void leave();
+
+private:
+    void prepare();
+    void beat();
+    void note_other_daemons(const std::vector<storage::DaemonRow>& daemons);
+    void report(const std::string& trouble);
+    std::string explain(const storage::DbError& error) const;
+
+    Services& services_;
+    const bool may_create_;
+    bool galera_ = false;
+    storage::DaemonRow self_;
+    std::map<u64, u64> last_beats_;
+    std::map<u64, std::chrono::steady_clock::time_point> others_reported_;
+    std::string trouble_;
+    std::chrono::steady_clock::time_point trouble_reported_;
+};
+
+}  // namespace tally::daemon

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "base/shared.hpp"
+#include "common/auth/authenticator.hpp"
+#include "common/config/config.hpp"
+
+namespace tally::daemon {
+
+/// The configuration, and what is made from it.
+struct LoadedConfig {
+    explicit LoadedConfig(common::Config loaded) : config(std::move(loaded)), authenticator(config) {}
+
+    common::Config config;
+    common::Authenticator authenticator;
+};
+
+/// The setup in force. Reconfiguring replaces it whole, and a request keeps the one that it began with.
+using CurrentConfig = Shared<LoadedConfig>;
+
+}  // namespace tally::daemon

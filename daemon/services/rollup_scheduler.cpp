@@ -1,0 +1,146 @@
+#include "daemon/services/rollup_scheduler.hpp"
+
+#include "common/config/values.hpp"
+#include "rollup/purge.hpp"
+#include "storage/schema/schema.hpp"
+
+namespace tally::daemon {
+namespace {
+
+using rollup::Period;
+using storage::ClusterName;
+
+constexpr Time retry_seconds = 60;
+constexpr u64 refresh_seconds_max = 31 * 86'400;
+
+std::vector<ClusterName> named(std::vector<ClusterName> all, const std::vector<std::string>& names) {
+    if (names.empty()) return all;
+    std::vector<ClusterName> chosen;
+    for (const std::string& name : names) {
+        const auto found = std::ranges::find_if(
+            all, [&](const ClusterName& one) { return common::config::same_word(one.str(), name); });
+        if (found == all.end()) throw protocol::Error(protocol::Code::error, "there is no cluster " + name);
+        chosen.push_back(*found);
+    }
+    return chosen;
+}
+
+void log_report(const ClusterName& cluster, const rollup::Request& request, const rollup::Report& report) {
+    const rollup::Span hours = report.spans[Period::hour];
+    if (hours.empty()) return;
+    if (report.kept_before) {
+        log::warning("cluster {}: usage that rests on records purged before {} is kept as it is", cluster.str(),
+                     rollup::format_time(report.kept_before));
+    }
+    const bool routine = !request.start && hours.seconds() <= 3'600;
+    log::at(routine ? log::Level::verbose : log::Level::info,
+            "cluster {}: rolled up from {} to {}: {} rows added, {} changed, {} removed", cluster.str(),
+            rollup::format_time(hours.start), rollup::format_time(hours.end), report.added, report.changed,
+            report.removed);
+}
+
+}  // namespace
+
+void RollupScheduler::start() {
+    thread_ = std::jthread([this] { run_hourly(); });
+}
+
+void RollupScheduler::wake() {
+    const std::scoped_lock lock(mutex_);
+    woken_ = true;
+    wakeup_.notify_all();
+}
+
+void RollupScheduler::refresh(const ClusterName& cluster, rollup::Span span) {
+    const rollup::Request request{.start = span.start,
+                                  .end = rollup::ceil(Period::hour, span.end),
+                                  .on_purged = rollup::OnPurged::keep,
+                                  .fill_gaps = false};
+    try {
+        rollup::RetryingConnection connection(login_, stop_.get_token());
+        connection.never_wait();
+        const auto roll_span = [&] { roll_cluster(connection, cluster, request, false); };
+        if (span.seconds() <= refresh_seconds_max) return connection.exclusively(cluster, roll_span);
+    } catch (const std::runtime_error& error) {
+        log::verbose("cluster {}: leaving a correction to the automatic rollup: {}", cluster.str(), error.what());
+    }
+    wake();
+}
+
+void RollupScheduler::leave_to(const Text& daemon) {
+    const bool was_left = left_to_.get()->has_value();
+    left_to_.replace(daemon);
+    if (was_left && !daemon) wake();
+}
+
+void RollupScheduler::roll(const std::vector<std::string>& clusters, const rollup::Request& request, bool then_purge) {
+    for_each_cluster(clusters, [&](rollup::RetryingConnection& connection, const ClusterName& cluster) {
+        roll_cluster(connection, cluster, request, then_purge);
+    });
+}
+
+void RollupScheduler::purge(const std::vector<std::string>& clusters, const rollup::PurgePolicy& policy) {
+    const auto loaded = loaded_.get();
+    for_each_cluster(clusters, [&](rollup::RetryingConnection& connection, const ClusterName& cluster) {
+        rollup::purge(connection, cluster, policy, loaded->config.rollup.purge);
+    });
+}
+
+void RollupScheduler::for_each_cluster(const std::vector<std::string>& names, const Work& work) {
+    if (const Text other = *left_to_.get()) {
+        throw protocol::Error(protocol::Code::error, "rollups are left to the daemon on " + *other);
+    }
+    rollup::RetryingConnection connection(login_, stop_.get_token());
+    std::exception_ptr failure;
+    for (const ClusterName& cluster : named(storage::live_clusters(connection.db()), names)) {
+        try {
+            connection.exclusively(cluster, [&] { work(connection, cluster); });
+        } catch (const std::runtime_error& error) {
+            if (!connection.db().usable()) throw;
+            if (failure) log::error("cluster {}: {}", cluster.str(), error.what());
+            if (!failure) failure = std::current_exception();
+        }
+    }
+    if (failure) std::rethrow_exception(failure);
+}
+
+void RollupScheduler::roll_cluster(rollup::RetryingConnection& connection, const ClusterName& cluster,
+                                   const rollup::Request& request, bool then_purge) {
+    const auto loaded = loaded_.get();
+    const rollup::Settings& settings = loaded->config.rollup;
+    connection.must_give_way = [this] { return right_of_way_.must_give_way(); };
+    const rollup::Report report = rollup::roll_up(connection, cluster, settings, request);
+    log_report(cluster, request, report);
+    const auto took = [&](Period period) {
+        return report.spans[period].empty() ? std::nullopt : std::optional(report.took[period]);
+    };
+    statistics_.count_cluster_rollup(cluster.str(), took(Period::hour), took(Period::day), took(Period::month));
+
+    for (const Period period : storage::usage::periods) {
+        const rollup::PurgePolicy due = rollup::in_unit(settings.purge, period);
+        if (!then_purge || report.spans[period].empty()) continue;
+        if (rollup::purges_anything(due) || !due.archive_script.empty()) {
+            rollup::purge(connection, cluster, due, settings.purge);
+        }
+    }
+}
+
+void RollupScheduler::run_hourly() {
+    const std::stop_token stop = stop_.get_token();
+    while (!stop.stop_requested()) {
+        Time due = rollup::next(Period::hour, rollup::current_time());
+        try {
+            const Stopwatch stopwatch;
+            roll({}, {.on_purged = rollup::OnPurged::keep}, true);
+            statistics_.count_rollup(false, stopwatch.elapsed());
+        } catch (const std::exception& error) {
+            if (!stop.stop_requested()) log::error("rollup: {}; trying again in a minute", error.what());
+            due = rollup::current_time() + retry_seconds;
+        }
+        std::unique_lock lock(mutex_);
+        wakeup_.wait_until(lock, stop, std::chrono::system_clock::from_time_t(due), [&] { return woken_; });
+        woken_ = false;
+    }
+}
+
+}  // namespace tally::daemon

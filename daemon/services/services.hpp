@@ -1,0 +1,40 @@
+#pragma once
+
+#include "common/state/empty_database_guard.hpp"
+#include "daemon/limits.hpp"
+#include "daemon/services/admin_transaction.hpp"
+#include "daemon/services/controllers.hpp"
+#include "daemon/services/loaded_config.hpp"
+#include "daemon/services/pending_unix_users.hpp"
+#include "daemon/services/replica.hpp"
+#include "daemon/services/reply.hpp"
+#include "daemon/services/rollup_scheduler.hpp"
+#include "daemon/services/statistics.hpp"
+
+namespace tally::daemon {
+
+/// What all sessions share. Each member may be used from any thread.
+struct Services {
+    Services(CurrentConfig& current, storage::Pool& connections)
+        : loaded(current), pool(connections), controllers(current) {}
+
+    CurrentConfig& loaded;
+    storage::Pool& pool;
+    Controllers controllers;
+    AdminLock admin_lock{limits::writer_wait, limits::writer_silence};
+    PendingUnixUsers pending_unix_users;
+    ReplySpace reply_space;
+    Statistics statistics;
+    RightOfWay right_of_way;
+    RollupScheduler rollups{loaded, pool.login(), statistics, right_of_way};
+    common::EmptyDatabaseGuard empty_database_guard{loaded.get()->config};
+    Replica replica{loaded.get()->config, pool.login()};
+
+    /// The ids of the QOS in `DefaultQOS`, which a new cluster gets. Set before the first client is served.
+    Shared<std::vector<u32>> default_qos{std::vector<u32>()};
+
+    /// Reads the configuration files again. Throws, and keeps the old settings, if they are wrong.
+    std::function<void()> reconfigure;
+};
+
+}  // namespace tally::daemon

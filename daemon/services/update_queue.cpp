@@ -1,0 +1,130 @@
+#include "daemon/services/update_queue.hpp"
+
+#include "daemon/limits.hpp"
+#include "protocol/messages.hpp"
+
+namespace tally::daemon {
+namespace {
+
+using namespace protocol;
+
+constexpr std::chrono::seconds retry_pause{1};
+
+template <class Body>
+Code exchange(common::PeerConnection& link, const std::string& request, Version version) {
+    link.send(request);
+    const std::string reply = link.receive(protocol::handshake_bytes_max);
+    return decode<Body>(split_packet(reply).body, version).code;
+}
+
+}  // namespace
+
+UpdateQueue::UpdateQueue(std::string cluster, const CurrentConfig& loaded)
+    : cluster_(std::move(cluster)), loaded_(loaded), thread_([this] { run(); }) {}
+
+UpdateQueue::~UpdateQueue() {
+    const std::scoped_lock lock(mutex_);
+    stopping_ = true;
+    drop_link();
+}
+
+void UpdateQueue::drop_link() {
+    if (link_) std::exchange(link_, nullptr)->shut_down();
+    ++links_dropped_;
+    changed_.notify_all();
+}
+
+void UpdateQueue::deliver_to(std::optional<ControllerAddress> address) {
+    const std::scoped_lock lock(mutex_);
+    address_ = std::move(address);
+    lagging_ = false;
+    drop_link();
+}
+
+u64 UpdateQueue::push(std::shared_ptr<const Updates> updates) {
+    const std::scoped_lock lock(mutex_);
+    if (queue_.size() >= limits::updates_queued_per_controller) {
+        log::error("dropping {} updates that the controller of {} never took; restart it to bring it up to date",
+                   queue_.size(), cluster_);
+        done_ += std::exchange(queue_, {}).size();
+    }
+    queue_.push_back(std::move(updates));
+    changed_.notify_all();
+    return done_ + queue_.size();
+}
+
+void UpdateQueue::await(u64 ticket, Deadline deadline) {
+    std::unique_lock lock(mutex_);
+    if (changed_.wait_until(lock, deadline, [&] { return done_ >= ticket || !address_ || lagging_ || stopping_; }))
+        return;
+    lagging_ = true;
+    log::warning("the controller of {} does not answer; its updates are kept until it does", cluster_);
+}
+
+void UpdateQueue::clear() {
+    const std::scoped_lock lock(mutex_);
+    if (queue_.empty()) return;
+    done_ += std::exchange(queue_, {}).size();
+    drop_link();
+}
+
+void UpdateQueue::run() {
+    std::unique_lock lock(mutex_);
+    for (;;) {
+        changed_.wait(lock, [&] { return stopping_ || (address_ && !queue_.empty()); });
+        if (stopping_) return;
+        const ControllerAddress address = *address_;
+        const auto updates = queue_.front();
+        const u64 done_before = done_, dropped_before = links_dropped_;
+        Text failure;
+        lock.unlock();
+        try {
+            send(address, *updates, dropped_before);
+        } catch (const std::exception& error) {
+            failure = error.what();
+        }
+        lock.lock();
+        if (!failure && done_ == done_before) {
+            queue_.pop_front();
+            ++done_;
+            lagging_ = lagging_ && !queue_.empty();
+            changed_.notify_all();
+        } else if (failure && links_dropped_ == dropped_before) {
+            if (!std::exchange(lagging_, true)) {
+                log::warning("cannot update the controller of {}: {}; its updates are kept", cluster_, *failure);
+            }
+            drop_link();
+            changed_.wait_for(lock, retry_pause, [&] { return links_dropped_ != dropped_before + 1; });
+        }
+    }
+}
+
+void UpdateQueue::send(const ControllerAddress& address, const Updates& updates, u64 links_dropped) {
+    std::unique_lock lock(mutex_);
+    std::shared_ptr<common::PeerConnection> link = link_;
+    lock.unlock();
+    if (!link || link->readable()) link = open_link(address, links_dropped);
+    const Code code = exchange<ControllerReply>(*link, frame(MessageType::accounting_update, address.version, updates),
+                                                address.version);
+    if (code != Code::success) log::error("the controller of {} refused an update: {}", cluster_, describe(code));
+}
+
+std::shared_ptr<common::PeerConnection> UpdateQueue::open_link(const ControllerAddress& address, u64 links_dropped) {
+    const auto loaded = loaded_.get();
+    const Handshake handshake{address.version, cluster_, ConnectionType::accounting_update, loaded->config.dbd_port};
+    Envelope hello{
+        .version = address.version, .type = MessageType::persist_init, .body = encoded(handshake, address.version)};
+    loaded->authenticator.sign(hello);
+    auto link = std::make_shared<common::PeerConnection>(address.host, address.port,
+                                                         std::chrono::seconds(loaded->config.tcp_timeout_seconds));
+    {
+        const std::scoped_lock lock(mutex_);
+        if (links_dropped_ != links_dropped) throw std::runtime_error("the link is no longer wanted");
+        link_ = link;
+    }
+    const Code code = exchange<ReturnCode>(*link, frame(hello), address.version);
+    if (code != Code::success) throw Error(code);
+    return link;
+}
+
+}  // namespace tally::daemon

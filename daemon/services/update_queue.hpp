@@ -1,0 +1,59 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <thread>
+
+#include "common/client/peer_connection.hpp"
+#include "daemon/services/loaded_config.hpp"
+#include "protocol/updates.hpp"
+
+namespace tally::daemon {
+
+/// Where a controller listens.
+struct ControllerAddress {
+    std::string host;
+    u16 port = 0;
+    protocol::Version version = protocol::newest_version;
+};
+
+/// The updates that one cluster's controller has yet to acknowledge, and the thread that delivers them in order.
+class UpdateQueue {
+public:
+    using Deadline = std::chrono::steady_clock::time_point;
+
+    UpdateQueue(std::string cluster, const CurrentConfig& loaded);
+    ~UpdateQueue();
+
+    /// Without an address, updates are kept until there is one.
+    void deliver_to(std::optional<ControllerAddress> address);
+
+    /// Returns a ticket for `await`.
+    u64 push(std::shared_ptr<const protocol::Updates> updates);
+
+    /// Waits for the acknowledgement, unless the controller is away or has let an earlier deadline pass.
+    void await(u64 ticket, Deadline deadline);
+
+    void clear();
+
+private:
+    void run();
+    void send(const ControllerAddress& address, const protocol::Updates& updates, u64 links_dropped);
+    std::shared_ptr<common::PeerConnection> open_link(const ControllerAddress& address, u64 links_dropped);
+    void drop_link();
+
+    const std::string cluster_;
+    const CurrentConfig& loaded_;
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::optional<ControllerAddress> address_;
+    std::shared_ptr<common::PeerConnection> link_;
+    u64 links_dropped_ = 0;  ///< Tells the sender that what it is working on was called off.
+    std::deque<std::shared_ptr<const protocol::Updates>> queue_;
+    u64 done_ = 0;  ///< How many have left the queue.
+    bool lagging_ = false;
+    bool stopping_ = false;
+    std::jthread thread_;
+};
+
+}  // namespace tally::daemon

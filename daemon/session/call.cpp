@@ -1,0 +1,87 @@
+#include "daemon/session/call.hpp"
+
+#include <ctime>
+
+#include "daemon/monitoring/metrics.hpp"
+
+namespace tally::daemon {
+
+void Call::release() {
+    if (lease_ && stop_if_abandoned_) {
+        session.set_query_connection(nullptr);
+        if (session.abandoned()) lease_->cancel();
+    }
+    lease_.reset();
+}
+
+void Call::read_from(storage::Pool& pool) {
+    release();
+    pool_ = &pool;
+}
+
+const Caller& Call::caller() {
+    if (!caller_) caller_ = session.slurm_user ? *session.slurm_user : find_caller(db(), session.identity);
+    return *caller_;
+}
+
+storage::Connection& Call::own_connection() {
+    if (!lease_) {
+        lease_ = pool_->acquire();
+        if (stop_if_abandoned_) session.set_query_connection(lease_.get());
+        lease_->limit_lock_waits(limits::lock_wait);
+    }
+    return *lease_;
+}
+
+storage::Connection& Call::db() {
+    return session.admin_transaction ? session.admin_transaction->change().db : own_connection();
+}
+
+void Call::in_admin_transaction(const std::function<void()>& work) {
+    std::unique_ptr<AdminTransaction>& open = session.admin_transaction;
+    if (!open) {
+        const std::string actor = caller().unix_name;
+        release();  // The wait for other writers may be long.
+        open = std::make_unique<AdminTransaction>(services.admin_lock, services.pool, actor,
+                                                  actor + " (" + session.describe() + ")");
+    }
+    try {
+        open->apply(work);
+    } catch (...) {
+        if (!open->has_work()) open.reset();
+        throw;
+    }
+}
+
+Controllers::Receipt Call::commit_admin_transaction() {
+    std::unique_ptr<AdminTransaction> open = std::move(session.admin_transaction);
+    const protocol::Updates updates = open->commit();
+    // Queued before the gate opens, so that controllers get changes in the order of their commits.
+    Controllers::Receipt receipt = services.controllers.publish(updates);
+    services.empty_database_guard.remember(open->change().db);
+    open.reset();
+    services.pending_unix_users.note(updates, std::time(nullptr));
+    return receipt;
+}
+
+void Call::count_as(protocol::MessageType type, const Stopwatch& stopwatch) {
+    const auto took = stopwatch.elapsed();
+    services.statistics.count_requests(type, session.identity.uid, took);
+    metrics::count_request(type, took);
+}
+
+void Call::commit_now(const std::function<void(storage::Change&)>& work, std::string_view except) {
+    const std::string actor = caller().unix_name;
+    storage::Connection& connection = own_connection();
+    protocol::Updates updates;
+    storage::transact(connection, [&] {
+        storage::Change own{connection, actor, std::time(nullptr)};
+        work(own);
+        own.finish();
+        updates = std::move(own.updates);
+    });
+    services.empty_database_guard.remember(connection);
+    services.controllers.publish(std::move(updates), except);
+}
+
+}  // namespace tally::daemon

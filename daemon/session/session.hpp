@@ -1,0 +1,57 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+
+#include "daemon/services/admin_transaction.hpp"
+#include "daemon/session/caller.hpp"
+#include "protocol/controller.hpp"
+#include "protocol/wire.hpp"
+
+namespace tally::daemon {
+
+/// What is known about one connection. It has one request in flight, so only `abandon` needs a lock.
+class Session {
+public:
+    Session(u64 number, std::string address) : id(number), host(std::move(address)) {}
+
+    const u64 id;
+    const std::string host;
+
+    // Set by the handshake.
+    bool authenticated = false;
+    common::Identity identity;
+    std::optional<Caller> slurm_user;  ///< Set for root and SlurmUser.
+    protocol::Version version = protocol::newest_version;
+    std::string cluster;  ///< The client's claim, unchecked.
+
+    /// Set once the peer speaks for its cluster as the controller.
+    struct Registration {
+        u16 port = 0;
+        bool external = false;
+    };
+    std::optional<Registration> registration;
+    std::optional<protocol::RegisterController> registration_request;  ///< Kept in case it must be made again.
+
+    /// When we last asked this controller for the script or environment with each hash.
+    std::map<std::string, Time> texts_requested;
+
+    std::unique_ptr<AdminTransaction> admin_transaction;
+
+    /// For the log: "uid 2001 at 10.0.0.7".
+    std::string describe() const;
+
+    /// From any thread: the client has left, so break off the query that it is waiting for.
+    void abandon();
+    bool abandoned() const { return abandoned_; }
+
+    /// Names the connection that `abandon` breaks, or none.
+    void set_query_connection(storage::Connection* db);
+
+private:
+    std::atomic<bool> abandoned_ = false;
+    std::mutex mutex_;
+    storage::Connection* query_connection_ = nullptr;
+};
+
+}  // namespace tally::daemon

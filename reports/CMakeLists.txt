@@ -1,0 +1,1 @@
+tally_library(reports PUBLIC tally_rollup)

@@ -1,0 +1,57 @@
+#include "reports/usage_sums.hpp"
+
+#include <fmt/core.h>
+
+#include "rollup/arithmetic.hpp"
+#include "rollup/saturating.hpp"
+
+namespace tally::reports {
+namespace {
+
+constexpr std::size_t report_groups_max = 250'000;
+
+}  // namespace
+
+UsageSums::UsageSums(std::vector<Time> bounds, Time until, rollup::UsageRules rules)
+    : bounds_(std::move(bounds)), rules_(rules) {
+    if (bounds_.size() < 2 || bounds_.front() < 0 || !std::ranges::is_sorted(bounds_))
+        throw protocol::Error(protocol::Code::invalid_argument, "the periods of the report are not in order");
+    span_ = {bounds_.front(), std::min(bounds_.back(), until)};
+}
+
+void UsageSums::add(const protocol::UsageLabels& labels, const storage::usage::Job& job) {
+    if (!rollup::is_counted(job, rules_)) return;
+    rollup::Span run = rollup::Span{job.start, job.end} & span_;
+    if (job.eligible > job.start)
+        run.start = std::max(run.start, rollup::floor(rollup::Period::hour, std::min(job.eligible, span_.end + 3600)));
+    if (run.empty()) return;
+    auto& periods = sums_[labels];
+    for (auto bound = std::ranges::upper_bound(bounds_, run.start) - 1; *bound < run.end; ++bound) {
+        const auto [entry, is_new] = periods.try_emplace(static_cast<u32>(bound - bounds_.begin()));
+        if (is_new && ++groups_ > report_groups_max) {
+            throw protocol::Error(
+                protocol::Code::query_too_wide,
+                fmt::format("the report has more than {} groups; ask for a shorter range or fewer keys",
+                            report_groups_max));
+        }
+        storage::usage::TresCounts& sums = entry->second;
+        for (const protocol::TresCount& tres : job.tres) {
+            if (tres.id == protocol::tres_id::energy || tres.count >= no_val64) continue;
+            const auto found = std::ranges::find(sums, tres.id, &protocol::TresCount::id);
+            auto& sum = found == sums.end() ? sums.emplace_back(protocol::TresCount{tres.id, 0}) : *found;
+            rollup::grow(sum.count, rollup::use(job, tres, run & rollup::Span{bound[0], bound[1]}));
+        }
+    }
+}
+
+std::vector<protocol::UsageGroup> UsageSums::take_groups() {
+    std::vector<protocol::UsageGroup> groups;
+    groups.reserve(groups_);
+    for (auto& [labels, periods] : sums_) {
+        for (auto& [period, seconds] : periods) groups.push_back({labels, period, std::move(seconds)});
+    }
+    sums_.clear();
+    return groups;
+}
+
+}  // namespace tally::reports

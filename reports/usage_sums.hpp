@@ -1,0 +1,32 @@
+#pragma once
+
+#include "protocol/reports.hpp"
+#include "rollup/calendar.hpp"
+#include "rollup/settings.hpp"
+#include "storage/usage/records.hpp"
+
+namespace tally::reports {
+
+/// Adds up runs for a report, by label, period and TRES. It rollup::charges a run as the rollup rollup::charges its
+/// association.
+class UsageSums {
+public:
+    /// `bounds` rise, and each pair of neighbours is a period. Nothing after `until` is counted.
+    UsageSums(std::vector<Time> bounds, Time until, rollup::UsageRules rules);
+
+    rollup::Span span() const { return span_; }
+
+    /// Throws once there are more groups than a reply should hold.
+    void add(const protocol::UsageLabels& labels, const storage::usage::Job& job);
+
+    std::vector<protocol::UsageGroup> take_groups();
+
+private:
+    std::vector<Time> bounds_;
+    rollup::Span span_;
+    rollup::UsageRules rules_;
+    std::map<protocol::UsageLabels, std::map<u32, storage::usage::TresCounts>> sums_;
+    std::size_t groups_ = 0;
+};
+
+}  // namespace tally::reports

@@ -1,0 +1,352 @@
+#include "storage/history/jobs/query.hpp"
+
+#include <algorithm>
+#include <array>
+#include <future>
+#include <map>
+#include <unordered_map>
+
+#include "storage/admin/edit.hpp"
+#include "storage/db/pages.hpp"
+#include "storage/history/jobs/columns.hpp"
+#include "storage/history/jobs/selection.hpp"
+#include "storage/history/jobs/times.hpp"
+#include "storage/schema/schema.hpp"
+
+namespace tally::storage::jobs {
+namespace {
+
+using namespace protocol;
+namespace flag = job_query_flag;
+
+/// The server reads this many jobs in well under a millisecond, so whatever waits for its core does not wait long.
+constexpr std::size_t short_page_size = 32;
+
+/// Each row of a job joined with its steps repeats the job, so the join pays only for a few.
+constexpr std::size_t joined_steps_max = 16;
+
+/// A step takes about 2 KB, and a job may have tens of thousands.
+constexpr std::size_t page_steps_max = 4096;
+constexpr std::size_t kept_steps_max = page_steps_max / page_size;
+
+using Page = std::span<const u64>;
+
+bool names_job(const JobSelector& selector, const Job& job) {
+    if (selector.id.sluid) return selector.id.sluid == job.db_index || selector.id.sluid == job.sluid;
+    const u32 id = selector.id.job_id;
+    return (id == job.job_id || id == job.het_job_id || id == job.array_job_id) &&
+           (selector.array_task_id == no_val || selector.array_task_id == job.array_task_id) &&
+           (selector.het_job_offset == no_val || selector.het_job_offset == job.het_job_offset);
+}
+
+/// Reads whole jobs, a page at a time: usually one query for the jobs and one for their steps.
+class PageReader {
+public:
+    PageReader(Connection& db, const ClusterName& cluster, const JobQuery& query, const NodeFilter* nodes, Time now)
+        : db_(db),
+          cluster_(cluster),
+          schema_(schema_of(db, cluster)),
+          query_(query),
+          nodes_(nodes),
+          window_{query.usage_start, query.usage_end, now, !(query.flags & flag::no_truncate)} {
+        if (window_.truncate && (!window_.end || window_.end > now)) window_.end = now;
+        const bool only_pending = query.states == List<std::string>({std::to_string(job_state::pending)});
+        with_steps_ = !only_pending && !(query.flags & (flag::no_steps | flag::runaway));
+        names_steps_ =
+            std::ranges::any_of(items(query.jobs), [](const JobSelector& job) { return job.id.step_id != no_val; });
+    }
+
+    void read(Page page) { read_within(page, std::numeric_limits<i64>::max()); }
+
+    /// False if the jobs have too many steps for one page.
+    bool read_if_it_fits(Page page) { return read_within(page, page_steps_max); }
+
+    /// Pages that each fit, or hold one job.
+    std::vector<Page> split(Page page) {
+        std::unordered_map<u64, std::size_t> step_counts;
+        const Sql counting("select job_db_inx, count(*) from ? group by job_db_inx", steps_of(in_list(page)));
+        for (Rows rows = db_.stream(counting); rows.next();) step_counts[rows.get<u64>(0)] = rows.get<u64>(1);
+        std::vector<Page> parts;
+        while (!page.empty()) {
+            std::size_t jobs = 1, steps = step_counts[page.front()];
+            while (jobs < page.size() && (steps += step_counts[page[jobs]]) <= page_steps_max) ++jobs;
+            parts.push_back(page.first(jobs));
+            page = page.subspan(jobs);
+        }
+        return parts;
+    }
+
+    /// Makes a page of the job that the lookup finds, if any, with one statement. False if it finds several jobs, or
+    /// many steps, or if every step's row would repeat a script.
+    bool read_if_small(Lookup lookup) {
+        if (with_steps_ && (query_.flags & (flag::script | flag::env))) return false;
+        lookup.condition.append(" limit ?", joined_steps_max + 1);
+        std::size_t count = 0;
+        std::size_t step_at = 0;
+        for (Rows rows = job_rows(lookup, with_steps_); rows.next();) {
+            if (count++ == 0) {
+                begin(std::array{rows.get<u64>(0)});
+                step_at = load_job(rows);
+            }
+            if (count > joined_steps_max || rows.get<u64>(0) != indexes_.front()) return false;
+            if (with_steps_ && rows.get<std::optional<u64>>(step_at)) load_step(rows, step_at);
+        }
+        for (Entry& entry : page()) {
+            std::ranges::sort(std::span(entry.job.steps).first(entry.step_count), {}, [](const Step& step) {
+                return std::pair(static_cast<i32>(step.id.step_id), step.id.het_component);
+            });
+        }
+        settle();
+        return true;
+    }
+
+    /// Hands out the page last read. It does not use the database.
+    void deliver(const std::function<void(const Job&)>& visit) {
+        for (Entry& entry : page()) {
+            entry.job.steps.resize(entry.step_count);
+            if (entry.found) visit(entry.job);
+            release_steps(entry);
+        }
+    }
+
+private:
+    /// Kept from page to page, so that its strings need not be allocated again.
+    struct Entry {
+        Job job;
+        bool found = false;
+        bool ended = false;
+        Time stored_start = 0;
+        std::size_t step_count = 0;
+        std::vector<u32> steps_wanted;  ///< Empty for all.
+    };
+
+    static void release_steps(Entry& entry) {
+        entry.step_count = 0;
+        if (entry.job.steps.capacity() > kept_steps_max) entry.job.steps = std::vector<Step>();
+    }
+
+    bool read_within(Page jobs, std::size_t steps_max) {
+        begin(jobs);
+        for (Rows rows = job_rows({"primary", Sql("j.job_db_inx in (?)", indexes_)}); rows.next();) load_job(rows);
+        if (with_steps_ && read_steps(steps_max + 1) > steps_max) {
+            std::ranges::for_each(page(), release_steps);
+            return false;
+        }
+        settle();
+        return true;
+    }
+
+    Sql shared_text(u32 wanted, Literal column, std::string_view table, Literal index) const {
+        return query_.flags & wanted ? Sql("(select ? from ? where hash_inx = ?)", column, cluster_.table(table), index)
+                                     : Sql("''");
+    }
+
+    std::span<Entry> page() { return std::span(entries_).first(page_size_); }
+
+    void begin(Page indexes) {
+        page_size_ = indexes.size();
+        indexes_ = in_list(indexes);
+        if (entries_.size() < page_size_) entries_.resize(page_size_);
+        by_index_.clear();
+        for (std::size_t at = 0; at < page_size_; ++at) {
+            entries_[at].found = false;
+            by_index_[indexes[at]] = &entries_[at];
+        }
+    }
+
+    Sql step_fields() const {
+        return Sql("s.job_db_inx, ??", column_names<Step>(step_columns, schema_), nodes_ ? Sql(", s.node_inx") : Sql());
+    }
+
+    Sql step_in_window() const {
+        return Sql("s.time_start <= ? and (s.time_end = 0 or s.time_end >= ?)", window_.end, window_.start);
+    }
+
+    Rows job_rows(const Lookup& lookup, bool joins_steps = false) {
+        Sql fields("?, ?, ?", column_names<Job>(job_columns, schema_),
+                   shared_text(flag::script, "batch_script", "job_script", "script_hash_inx"),
+                   shared_text(flag::env, "env_vars", "job_env", "env_hash_inx"));
+        Sql tables("? j force index (?) left join ? a using (id_assoc)", cluster_.table("job"), lookup.indexes,
+                   cluster_.table("assoc"));
+        if (joins_steps) {
+            fields.append(", ?", step_fields());
+            tables.append(" left join ? s force index (primary) on s.job_db_inx = j.job_db_inx and ?",
+                          cluster_.table("step"), step_in_window());
+        }
+        return db_.stream(Sql("select ? from ? where ?", fields, tables, lookup.condition));
+    }
+
+    /// Returns the first column not used.
+    std::size_t load_job(const Rows& rows) {
+        Entry& entry = *by_index_.at(rows.get<u64>(0));
+        Job& job = entry.job;
+        std::size_t next = read_record(rows, job_columns, job);
+        for (Text* text : {&job.script, &job.env}) rows.load(next++, *text);
+        job.resv_name.reset();
+        entry.found = true;
+        entry.ended = job.end != 0;
+        entry.stored_start = job.start;
+        complete(job);
+        choose_steps(entry);
+        return next;
+    }
+
+    void settle() {
+        read_reservation_names();
+        std::map<u64, std::vector<Pause>> pauses = read_pauses(page());
+        for (Entry& entry : page()) {
+            if (!entry.found) continue;
+            settle_times(entry.job, window_, pauses.empty() ? std::span<Pause>() : pauses[entry.job.db_index]);
+            for (Step& step : std::span(entry.job.steps).first(entry.step_count))
+                settle_times(step, entry.job, entry.ended, window_);
+        }
+    }
+
+    /// A job that has started belongs to the row of its start; one that waits, to any that is not over.
+    void read_reservation_names() {
+        if (std::ranges::none_of(page(), [](const Entry& entry) { return entry.job.resv_id; })) return;
+        Rows rows =
+            db_.stream(Sql("select job_db_inx, (select nullif(resv_name, '') from ? r where r.id_resv = j.id_resv"
+                           " and (j.time_start = 0 or r.time_start <= j.time_start)"
+                           " and (r.time_end = 0 or r.time_end >= if(j.time_start, j.time_start, j.time_submit))"
+                           " order by r.time_start desc limit 1)"
+                           " from ? j force index (primary) where job_db_inx in (?) and id_resv != 0",
+                           cluster_.table("resv"), cluster_.table("job"), indexes_));
+        while (rows.next()) rows.load(1, by_index_.at(rows.get<u64>(0))->job.resv_name);
+    }
+
+    void complete(Job& job) const {
+        job.cluster = cluster_.str();
+        if (!job.array_job_id && !job.array_task_id) job.array_task_id = no_val;
+        if (!job.het_job_id && !job.het_job_offset) job.het_job_offset = no_val;
+        if (!job.mcs_label) job.mcs_label = "";
+        if (!job.nodes || *job.nodes == "(null)") job.nodes = "(unknown)";
+    }
+
+    /// With `--jobs=7.0` the client shows the step without its job.
+    void choose_steps(Entry& entry) const {
+        entry.steps_wanted.clear();
+        entry.job.show_full = 1;
+        if (!names_steps_ || !with_steps_) return;
+        for (const JobSelector& selector : *query_.jobs) {
+            if (!names_job(selector, entry.job)) continue;
+            entry.job.show_full = selector.id.step_id == no_val;
+            if (entry.job.show_full) return;
+            entry.steps_wanted.push_back(selector.id.step_id);
+        }
+    }
+
+    std::map<u64, std::vector<Pause>> read_pauses(std::span<const Entry> entries) {
+        std::map<u64, std::vector<Pause>> pauses;
+        if (!window_.truncate || std::ranges::none_of(entries, [](const Entry& entry) { return entry.job.suspended; }))
+            return pauses;
+        Rows rows = db_.stream(Sql("select job_db_inx, time_start, time_end from ? where job_db_inx in (?)",
+                                   cluster_.table("suspend"), indexes_));
+        while (rows.next()) pauses[rows.get<u64>(0)].push_back({rows.get<Time>(1), rows.get<Time>(2)});
+        return pauses;
+    }
+
+    Sql steps_of(const std::vector<u64>& indexes) const {
+        return Sql("? s force index (primary) where job_db_inx in (?) and ?", cluster_.table("step"), indexes,
+                   step_in_window());
+    }
+
+    /// Returns the number of rows read.
+    std::size_t read_steps(std::size_t limit) {
+        Rows rows = db_.stream(Sql("select ? from ? order by job_db_inx, id_step, step_het_comp limit ?", step_fields(),
+                                   steps_of(indexes_), limit));
+        std::size_t count = 0;
+        for (; rows.next(); ++count) load_step(rows, 0);
+        return count;
+    }
+
+    void load_step(const Rows& rows, std::size_t at) {
+        Entry& entry = *by_index_.at(rows.get<u64>(at));
+        std::vector<Step>& steps = entry.job.steps;
+        if (steps.size() == entry.step_count) steps.emplace_back();
+        Step& step = steps[entry.step_count];
+        const std::size_t next = read_record(rows, step_columns, step, at + 1);
+        if (nodes_ && !nodes_->matches(rows.view(next), entry.stored_start)) return;
+        if (!entry.steps_wanted.empty() && std::ranges::count(entry.steps_wanted, step.id.step_id) == 0) return;
+        step.id.job_id = entry.job.job_id;
+        step.total_cpu_sec = step.user_cpu_sec + step.sys_cpu_sec;
+        step.total_cpu_usec = step.user_cpu_usec + step.sys_cpu_usec;
+        ++entry.step_count;
+    }
+
+    Connection& db_;
+    const ClusterName& cluster_;
+    const Schema schema_;
+    const JobQuery& query_;
+    const NodeFilter* nodes_;
+    Window window_;
+    bool with_steps_;
+    bool names_steps_;
+    std::size_t page_size_ = 0;
+    std::vector<u64> indexes_;
+    std::vector<Entry> entries_;
+    std::unordered_map<u64, Entry*> by_index_;
+};
+
+void visit_cluster(Connection& db, const ClusterName& cluster, const JobQuery& query,
+                   const std::optional<Viewer>& viewer, Time now, const std::function<void(const Job&)>& visit,
+                   const std::function<bool()>& must_give_way) {
+    // Hooks ask for single jobs in great numbers, and the server takes longer to plan a statement than to run it.
+    if (const auto lookup = lookup_by_id(cluster, query, viewer)) {
+        PageReader reader(db, cluster, query, nullptr, now);
+        if (reader.read_if_small(*lookup)) return reader.deliver(visit);
+    }
+    std::optional<NodeFilter> filter;
+    if (query.used_nodes)
+        filter.emplace(db, cluster, *query.used_nodes, query.usage_start, query.usage_end ? query.usage_end : now);
+    const NodeFilter* nodes = filter ? &*filter : nullptr;
+    const std::vector<u64> indexes = select_jobs(db, cluster, query, viewer, nodes);
+
+    // While one page is handed out, the database works on the next.
+    std::array readers{PageReader(db, cluster, query, nodes, now), PageReader(db, cluster, query, nodes, now)};
+    PageReader *reader = &readers.front(), *other = &readers.back();
+    std::future<void> delivery;
+    bool crowded = false;  // Steps are counted first only where the page before had too many.
+    for (Page rest = indexes; !rest.empty();) {
+        const bool gives_way = must_give_way && must_give_way();
+        const auto hand_out = [&](bool is_last) {
+            if (delivery.valid()) delivery.get();
+            const std::launch launch = gives_way || is_last ? std::launch::deferred : std::launch::async;
+            delivery = std::async(launch, &PageReader::deliver, reader, std::cref(visit));
+            std::swap(reader, other);
+        };
+        const Page page = rest.first(std::min(gives_way ? short_page_size : page_size, rest.size()));
+        rest = rest.subspan(page.size());
+        if (!crowded && reader->read_if_it_fits(page)) {
+            hand_out(rest.empty());
+            continue;
+        }
+        const std::vector<Page> parts = reader->split(page);
+        crowded = parts.size() > 1;
+        for (const Page part : parts) {
+            reader->read(part);
+            hand_out(false);
+        }
+    }
+    if (delivery.valid()) delivery.get();
+}
+
+}  // namespace
+
+void for_each_job(Connection& db, JobQuery query, const std::optional<Viewer>& viewer, Time now,
+                  const std::function<void(const Job&)>& visit, const std::function<bool()>& must_give_way) {
+    apply_default_window(query, now);
+    // One cluster, rightly spelt, is the usual case, and needs no look-up. If it has no tables, nothing has been
+    // visited.
+    if (items(query.clusters).size() == 1 && ClusterName::is_valid(query.clusters->front())) {
+        try {
+            return visit_cluster(db, ClusterName(query.clusters->front()), query, viewer, now, visit, must_give_way);
+        } catch (const DbError& error) {
+            if (error.fault() != Fault::missing) throw;
+        }
+    }
+    for (const ClusterName& cluster : admin::chosen_clusters(db, query.clusters))
+        visit_cluster(db, cluster, query, viewer, now, visit, must_give_way);
+}
+
+}  // namespace tally::storage::jobs

@@ -1,0 +1,230 @@
+#include "storage/history/jobs/selection.hpp"
+
+#include <algorithm>
+
+#include "base/os/local_time.hpp"
+#include "protocol/tres.hpp"
+#include "storage/db/columns.hpp"
+#include "storage/db/pages.hpp"
+#include "storage/history/conditions.hpp"
+#include "storage/schema/schema.hpp"
+
+namespace tally::storage::jobs {
+namespace {
+
+using namespace protocol;
+namespace flag = job_query_flag;
+
+/// Enough of a job to put it in order and to tell whether a later run hides it.
+struct Candidate {
+    u64 db_index = 0;
+    Time submit = 0;
+    u32 job_id = 0;
+    u32 array_job_id = 0;
+    u32 het_job_id = 0;
+    bool resized = false;
+    bool on_nodes = true;
+};
+
+constexpr auto candidate_columns = [](auto& column, Is<Candidate> auto& job) {
+    column("job_db_inx", job.db_index);
+    column("time_submit", job.submit);
+    column("id_job", job.job_id);
+    column("id_array_job", job.array_job_id);
+    column("het_job_id", job.het_job_id);
+};
+
+/// The job was in the state at some time in the window or, for a final state, reached it then.
+Sql in_state(const ClusterName& cluster, i64 state, Time start, Time end) {
+    if (start == 0 && end == 0) return Sql("j.state = ?", state);
+    switch (state) {
+        case job_state::pending:
+            return Sql(
+                "time_eligible between 1 and ? and (j.time_start > ? or j.time_start = 0"
+                " and (j.time_end > ? or j.time_end = 0 and j.state = 0))",
+                end - 1, start, start);
+        case job_state::running:
+            return Sql("j.time_start between 1 and ? and (j.time_end > ? or j.time_end = 0 and j.state = ?)", end - 1,
+                       start, state);
+        case job_state::suspended:
+            return Sql(
+                "j.job_db_inx in (select s.job_db_inx from ? s where s.time_start <= ? and (s.time_end >= ? or "
+                "s.time_end = 0))",
+                cluster.table("suspend"), end ? end : start, start);
+        default: return Sql("j.state = ? and j.time_end between ? and ?", state, std::max<Time>(start, 1), end);
+    }
+}
+
+void require_window(Filter& filter, const ClusterName& cluster, const JobQuery& query) {
+    const Time start = query.usage_start, end = query.usage_end;
+    if (filled(query.states)) {
+        filter.any(query.states,
+                   [&](const std::string& state) { return in_state(cluster, parse_number(state), start, end); });
+        return;
+    }
+    // A job that is asked for by name is shown even if it never became eligible.
+    const bool named = filled(query.jobs);
+    if (named && (query.flags & flag::no_default_usage)) return;
+    if (start) filter.require("j.time_end >= ? or j.time_end = 0", start);
+    if (end) named ? filter.require("time_submit < ?", end) : filter.require("time_eligible between 1 and ?", end - 1);
+}
+
+Filter matching(const ClusterName& cluster, const JobQuery& query, const std::optional<Viewer>& viewer) {
+    Filter filter;
+    if (viewer) filter.require("?", visible_to(cluster, *viewer));
+    if (!(query.flags & flag::duplicates)) filter.require("j.state != ?", job_state::revoked);
+    if (query.flags & flag::runaway) return filter.require("j.time_end = 0");
+
+    require_window(filter, cluster, query);
+    filter.any_of("account", query.accounts)
+        .any_of("job_name", query.names)
+        .any_of("j.`partition`", query.partitions)
+        .any_of("wckey", query.wckeys)
+        .any_number("id_assoc", query.assoc_ids)
+        .any_number("id_user", query.uids)
+        .any_number("id_group", query.gids)
+        .any_number("id_qos", query.qos_ids)
+        .any_number("id_resv", query.resv_ids)
+        .any_number("state_reason_prev", query.reasons);
+    if (filled(query.resv_names)) {
+        filter.require("id_resv in (select r.id_resv from ? r where ?)", cluster.table("resv"),
+                       text_in("r.resv_name", *query.resv_names));
+    }
+    for (const std::string& constraint : items(query.constraints)) {
+        constraint.empty() ? filter.require("constraints = ''")
+                           : filter.require("?", containing("constraints", constraint));
+    }
+    if (query.job_flags == 0) filter.require("j.flags = 0");
+    if (query.job_flags != 0 && query.job_flags != job_flag::not_set) filter.require("j.flags & ?", query.job_flags);
+    require_range(filter, tres_count("j.tres_alloc", tres_id::cpu), query.cpus_min, query.cpus_max);
+    require_range(filter, Sql("j.nodes_alloc"), query.nodes_min, query.nodes_max);
+    require_range(filter, Sql("j.timelimit"), query.time_limit_min, query.time_limit_max);
+    return filter;
+}
+
+/// Conditions that together find the jobs named, each by one index: joined with OR, they could cost a table scan.
+std::vector<Sql> lookups(const ClusterName& cluster, Schema schema, const JobQuery& query,
+                         std::span<const JobSelector> selectors) {
+    std::vector<u64> sluids, ids, whole_het_jobs;
+    Sql tasks, components;
+    for (const JobSelector& selector : selectors) {
+        const u32 id = selector.id.job_id;
+        if (selector.id.sluid) {
+            sluids.push_back(selector.id.sluid);
+        } else if (id == 0) {
+            continue;  // In the columns of arrays and heterogeneous jobs, 0 means none.
+        } else if (selector.array_task_id != no_val) {
+            tasks.join(" or ", "id_array_job = ? and id_array_task = ?", id, selector.array_task_id);
+        } else if (selector.het_job_offset == no_val) {
+            ids.push_back(id);
+        } else if (query.flags & flag::whole_het_job) {
+            whole_het_jobs.push_back(id);
+        } else {
+            components.join(" or ", "het_job_id = ? and het_job_offset = ?", id, selector.het_job_offset);
+        }
+    }
+    std::vector<Sql> found{tasks, components};
+    const auto among = [&](Literal column, const std::vector<u64>& values) {
+        if (!values.empty()) found.push_back(Sql("? in (?)", column, in_list<u64>(values)));
+    };
+    among("job_db_inx", sluids);
+    if ((query.flags & flag::duplicates) && schema >= Schema::v26_05) among("sluid", sluids);
+    among("id_job", ids);
+    among("id_array_job", ids);
+    among("het_job_id", whole_het_jobs);
+    if (!(query.flags & (flag::whole_het_job | flag::no_whole_het_job))) among("het_job_id", ids);
+    if ((query.flags & flag::whole_het_job) && !ids.empty()) {
+        found.push_back(Sql("het_job_id in (select h.het_job_id from ? h where h.id_job in (?) and h.het_job_id != 0)",
+                            cluster.table("job"), in_list<u64>(ids)));
+    }
+    std::erase_if(found, [](const Sql& condition) { return condition.empty(); });
+    return found;
+}
+
+std::vector<Candidate> find_candidates(Connection& db, const ClusterName& cluster, const JobQuery& query,
+                                       const Filter& filter, const NodeFilter* nodes) {
+    const Sql select("select ?, state? from ? j where ?", column_names<Candidate>(candidate_columns),
+                     nodes ? Sql(", node_inx, time_start") : Sql(), cluster.table("job"), filter.sql());
+    std::vector<Candidate> candidates;
+    const auto collect = [&](const Sql& statement) {
+        for (Rows rows = db.stream(statement); rows.next();) {
+            Candidate& job = candidates.emplace_back();
+            const std::size_t next = read_record(rows, candidate_columns, job);
+            job.resized = rows.get<u32>(next) == job_state::resizing;
+            job.on_nodes = !nodes || nodes->matches(rows.view(next + 1), rows.get<Time>(next + 2));
+        }
+    };
+    if (!filled(query.jobs) || (query.flags & flag::runaway)) {
+        collect(select);
+        return candidates;
+    }
+    for_each_page(*query.jobs, [&](std::span<const JobSelector> page) {
+        Sql statement;
+        for (const Sql& lookup : lookups(cluster, schema_of(db, cluster), query, page))
+            statement.join(" union all ", "? and (?)", select, lookup);
+        if (!statement.empty()) collect(statement);
+    });
+    return candidates;
+}
+
+/// Takes them by job id, newest first. Of a job id only the last run is kept, with the rows that its resizes left.
+/// When an id was asked for and has since been reused, the array or heterogeneous job that once had it goes too.
+void drop_earlier_runs(std::vector<Candidate>& jobs, bool by_id) {
+    std::optional<u32> last_id;
+    u32 family = 0;
+    std::size_t kept = 0;
+    for (const Candidate& job : jobs) {
+        if (job.job_id == last_id && !job.resized) continue;
+        const u32 own_family = job.array_job_id + job.het_job_id;
+        const bool follows_leader = job.array_job_id == last_id || job.het_job_id == last_id;
+        if (by_id && follows_leader && own_family != family) continue;
+        family = own_family;
+        last_id = job.job_id;
+        jobs[kept++] = job;
+    }
+    jobs.resize(kept);
+}
+
+}  // namespace
+
+Sql visible_to(const ClusterName& cluster, const Viewer& viewer) {
+    return Sql("id_assoc in (select a.id_assoc from ? a where ? or ?)", cluster.table("assoc"),
+               viewer.user ? text_in("a.user", {*viewer.user}) : Sql("false"), text_in("a.acct", viewer.accounts));
+}
+
+void apply_default_window(JobQuery& query, Time now) {
+    if (query.flags & (flag::runaway | flag::no_default_usage)) return;
+    Time &start = query.usage_start, &end = query.usage_end;
+    if (!start && !filled(query.jobs)) start = filled(query.states) ? now : os::local_midnight(now);
+    if (!end) end = filled(query.states) && start ? start : now;
+    if (end == start || end == now) ++end;  // The end is not part of the window.
+}
+
+std::optional<Lookup> lookup_by_id(const ClusterName& cluster, const JobQuery& query,
+                                   const std::optional<Viewer>& viewer) {
+    constexpr u32 unusual = flag::runaway | flag::whole_het_job | flag::no_whole_het_job;
+    if (items(query.jobs).size() != 1 || query.used_nodes || (query.flags & unusual)) return std::nullopt;
+    const JobSelector& job = query.jobs->front();
+    const u32 id = job.id.job_id;
+    if (id == 0 || job.id.sluid || job.array_task_id != no_val || job.het_job_offset != no_val) return std::nullopt;
+    Filter filter = matching(cluster, query, viewer);
+    filter.require("id_job = ? or id_array_job = ? or het_job_id = ?", id, id, id);
+    return Lookup{"id_job, array_job, het_job", filter.sql()};
+}
+
+std::vector<u64> select_jobs(Connection& db, const ClusterName& cluster, const JobQuery& query,
+                             const std::optional<Viewer>& viewer, const NodeFilter* nodes) {
+    std::vector<Candidate> jobs = find_candidates(db, cluster, query, matching(cluster, query, viewer), nodes);
+    std::ranges::sort(jobs, {}, [](const Candidate& job) { return std::pair(job.job_id, -job.submit); });
+    jobs.erase(std::ranges::unique(jobs, {}, &Candidate::db_index).begin(), jobs.end());
+    if (!(query.flags & flag::duplicates)) drop_earlier_runs(jobs, query.jobs.has_value());
+
+    std::ranges::sort(jobs, {}, [](const Candidate& job) { return std::pair(job.job_id, job.submit); });
+    std::vector<u64> indexes;
+    for (const Candidate& job : jobs) {
+        if (job.on_nodes) indexes.push_back(job.db_index);
+    }
+    return indexes;
+}
+
+}  // namespace tally::storage::jobs

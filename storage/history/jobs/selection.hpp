@@ -1,0 +1,28 @@
+#pragma once
+
+#include "storage/history/jobs/query.hpp"
+#include "storage/history/node_filter.hpp"
+
+/// Which rows of the job table a query means.
+namespace tally::storage::jobs {
+
+/// The condition for the rows that the viewer may see.
+Sql visible_to(const ClusterName& cluster, const Viewer& viewer);
+
+/// Fills in the start and end that the query leaves out, as the manual of sacct describes.
+void apply_default_window(protocol::JobQuery& query, Time now);
+
+/// For a query that names one job id and no nodes: the rest of a statement on the job table, as `j`, that finds all its
+/// candidates. If there is only one, that is the answer.
+struct Lookup {
+    Literal indexes;
+    Sql condition;
+};
+std::optional<Lookup> lookup_by_id(const ClusterName& cluster, const protocol::JobQuery& query,
+                                   const std::optional<Viewer>& viewer);
+
+/// Their indexes, in order of job id and submit time.
+std::vector<u64> select_jobs(Connection& db, const ClusterName& cluster, const protocol::JobQuery& query,
+                             const std::optional<Viewer>& viewer, const NodeFilter* nodes);
+
+}  // namespace tally::storage::jobs

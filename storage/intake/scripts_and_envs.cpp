@@ -1,0 +1,42 @@
+#include "storage/intake/scripts_and_envs.hpp"
+
+#include "storage/db/pages.hpp"
+
+namespace tally::storage::intake {
+
+ScriptsOrEnvs::ScriptsOrEnvs(Context& context, Kind kind)
+    : db_(context.db),
+      table_(context.cluster.table(kind == Kind::script ? "job_script" : "job_env")),
+      hash_column_(kind == Kind::script ? Literal("script_hash") : Literal("env_hash")),
+      text_column_(kind == Kind::script ? Literal("batch_script") : Literal("env_vars")) {}
+
+void ScriptsOrEnvs::add_use(const Text& hash) {
+    if (hash && rows_.try_emplace(*hash).second) used_.emplace_back(*hash);
+}
+
+void ScriptsOrEnvs::add_text(const Text& hash, const Text& text) {
+    if (hash && text) texts_[*hash] = *text;
+}
+
+void ScriptsOrEnvs::flush() {
+    for_each_page(used_, [&](std::span<const std::string_view> page) {
+        Sql hashes;
+        for (const std::string_view hash : page) hashes.join(",", "(?)", hash);
+        // A row that a purge has marked, but not yet deleted, is in use again.
+        Rows rows = db_.stream(
+            Sql("insert into ? (?) values ? on duplicate key update last_used = current_timestamp, deleted = 0"
+                " returning ?, hash_inx, ? is not null",
+                table_, hash_column_, hashes, hash_column_, text_column_));
+        while (rows.next()) {
+            const auto found = rows_.find(rows.view(0));
+            if (found != rows_.end())
+                found->second = {rows.get<u64>(1), rows.get<bool>(2) || texts_.contains(found->first)};
+        }
+    });
+
+    Bulk texts;
+    for (const auto& [hash, text] : texts_) texts.row(text, hash);
+    db_.execute(Sql("update ? set ? where ?", table_, Sql("? = ?", text_column_), Sql("? = ?", hash_column_)), texts);
+}
+
+}  // namespace tally::storage::intake

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "storage/intake/context.hpp"
+
+namespace tally::storage::intake {
+
+/// Batch scripts, or environments. Jobs share them by hash, and the text comes in a later record, if we ask for it.
+class ScriptsOrEnvs {
+public:
+    enum class Kind { script, environment };
+
+    ScriptsOrEnvs(Context& context, Kind kind);
+
+    /// Either may be null, and then nothing is gathered. They must outlive this.
+    void add_use(const Text& hash);
+    void add_text(const Text& hash, const Text& text);
+
+    /// Writes what has been gathered, after which these two can answer for any hash in use.
+    void flush();
+    u64 index_of(const Text& hash) const { return hash ? rows_.at(*hash).index : 0; }
+    bool lacks_text(const Text& hash) const { return hash && !rows_.at(*hash).has_text; }
+
+private:
+    struct Row {
+        u64 index = 0;
+        bool has_text = true;
+    };
+
+    Connection& db_;
+    const Identifier table_;
+    const Literal hash_column_, text_column_;
+    std::vector<std::string_view> used_;  ///< In order, since that gives the indexes.
+    std::unordered_map<std::string_view, Row> rows_;
+    std::unordered_map<std::string_view, std::string_view> texts_;
+};
+
+}  // namespace tally::storage::intake

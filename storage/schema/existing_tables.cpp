@@ -1,0 +1,98 @@
+#include "storage/schema/existing_tables.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "storage/schema/schema.hpp"
+
+namespace tally::storage::schema {
+namespace {
+
+constexpr Literal stock_tables = "table_schema = database() and table_name like '%\\_table'";
+
+std::set<std::string> columns_in(const Table& table, Schema schema) {
+    std::set<std::string> names;
+    for (const ColumnOrIndex& column : table.columns) {
+        if (column.in(schema)) names.insert(column.name);
+    }
+    return names;
+}
+
+std::string misfit(const Table& table, const ExistingTable& found) {
+    for (const std::string& name : found.columns) {
+        if (std::ranges::count(table.columns, name, &ColumnOrIndex::name) > 0) continue;
+        return fmt::format(
+            "{} has a column {}, which Slurm 24.11 to 26.05 do not define; if a newer Slurm made it, this needs a "
+            "newer tallydbd, and otherwise drop the column",
+            table.name, name);
+    }
+    std::string lacking;
+    for (const std::string& name : columns_in(table, newest_schema)) {
+        if (!found.columns.contains(name)) lacking += (lacking.empty() ? " (it lacks " : ", ") + name;
+    }
+    return fmt::format(
+        "the columns of {} are not those of any Slurm from 24.11 to 26.05{}; start one of their slurmdbd on the "
+        "database once, to convert it",
+        table.name, lacking.empty() ? "" : lacking + ')');
+}
+
+}  // namespace
+
+ExistingTables::ExistingTables(Connection& db) {
+    for (Rows rows = db.query(Sql("select table_name, table_collation, data_length + index_length"
+                                  " from information_schema.tables where ? and table_type = 'BASE TABLE'",
+                                  stock_tables));
+         rows.next();) {
+        found_[rows.get<std::string>(0)] = {.collation = rows.get<std::string>(1), .bytes = rows.get<u64>(2)};
+    }
+    const auto each = [&](const Sql& statement, const auto& note) {
+        for (Rows rows = db.query(statement); rows.next();) {
+            const auto table = found_.find(rows.get<std::string>(0));
+            if (table != found_.end()) note(table->second, rows.get<std::string>(1), rows);
+        }
+    };
+    each(Sql("select table_name, column_name, character_set_name != 'utf8mb4' from information_schema.columns where ?",
+             stock_tables),
+         [](ExistingTable& table, const std::string& name, const Rows& rows) {
+             table.columns.insert(name);
+             if (rows.get<bool>(2)) table.narrow_columns.insert(name);
+         });
+    each(Sql("select table_name, index_name from information_schema.statistics where ?", stock_tables),
+         [](ExistingTable& table, const std::string& name, const Rows&) { table.indexes.insert(name); });
+    std::erase_if(found_, [](const auto& table) { return table.second.columns.empty(); });  // Dropped meanwhile.
+
+    const auto keep_existing = [&](const std::vector<Table>& defined) {
+        std::ranges::copy_if(defined, std::back_inserter(tables_),
+                             [&](const Table& table) { return find(table.name); });
+    };
+    keep_existing(global_tables());
+    if (!find("cluster_table")) return;
+    for (std::string& name : db.column<std::string>(Sql("select name from cluster_table order by name"))) {
+        if (ClusterName::is_valid(name)) keep_existing(cluster_tables(ClusterName(std::move(name))));
+    }
+}
+
+const ExistingTable* ExistingTables::find(const std::string& name) const {
+    const auto found = found_.find(name);
+    return found == found_.end() ? nullptr : &found->second;
+}
+
+Schema ExistingTables::schema_of(const Table& table) const {
+    const ExistingTable& found = found_.at(table.name);
+    const auto fit = std::find_if(schemas.rbegin(), schemas.rend(),
+                                  [&](Schema schema) { return columns_in(table, schema) == found.columns; });
+    if (fit == schemas.rend()) throw SchemaError(misfit(table, found));
+    return *fit;
+}
+
+Schema ExistingTables::schema() const {
+    Schema oldest = newest_schema;
+    for (const Table& table : tables_) oldest = std::min(oldest, schema_of(table));
+    // Until there is a cluster, one index is all that tells releases apart.
+    const ExistingTable* audit = find("txn_table");
+    const bool clusterless = std::ranges::none_of(tables_, &Table::of_cluster);
+    return clusterless && audit && !audit->indexes.contains("archive_delete") ? Schema::v24_11 : oldest;
+}
+
+}  // namespace tally::storage::schema
