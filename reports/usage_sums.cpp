@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/calendar.hpp"
 #include "rollup/arithmetic.hpp"
 #include "rollup/saturating.hpp"
 
@@ -21,9 +22,9 @@ UsageSums::UsageSums(std::vector<Time> bounds, Time until, rollup::UsageRules ru
 
 void UsageSums::add(const protocol::UsageLabels& labels, const storage::usage::Job& job) {
     if (!rollup::is_counted(job, rules_)) return;
-    rollup::Span run = rollup::Span{job.start, job.end} & span_;
+    Span run = Span{job.start, job.end} & span_;
     if (job.eligible > job.start)
-        run.start = std::max(run.start, rollup::floor(rollup::Period::hour, std::min(job.eligible, span_.end + 3600)));
+        run.start = std::max(run.start, calendar::floor(Period::hour, std::min(job.eligible, span_.end + 3600)));
     if (run.empty()) return;
     auto& periods = sums_[labels];
     for (auto bound = std::ranges::upper_bound(bounds_, run.start) - 1; *bound < run.end; ++bound) {
@@ -39,7 +40,7 @@ void UsageSums::add(const protocol::UsageLabels& labels, const storage::usage::J
             if (tres.id == protocol::tres_id::energy || tres.count >= no_val64) continue;
             const auto found = std::ranges::find(sums, tres.id, &protocol::TresCount::id);
             auto& sum = found == sums.end() ? sums.emplace_back(protocol::TresCount{tres.id, 0}) : *found;
-            rollup::grow(sum.count, rollup::use(job, tres, run & rollup::Span{bound[0], bound[1]}));
+            rollup::grow(sum.count, rollup::use(job, tres, run & Span{bound[0], bound[1]}));
         }
     }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/calendar.hpp"
 #include "protocol/reports.hpp"
-#include "rollup/calendar.hpp"
 #include "rollup/settings.hpp"
 #include "storage/usage/records.hpp"
 
@@ -14,7 +14,7 @@ public:
     /// `bounds` rise, and each pair of neighbours is a period. Nothing after `until` is counted.
     UsageSums(std::vector<Time> bounds, Time until, rollup::UsageRules rules);
 
-    rollup::Span span() const { return span_; }
+    Span span() const { return span_; }
 
     /// Throws once there are more groups than a reply should hold.
     void add(const protocol::UsageLabels& labels, const storage::usage::Job& job);
@@ -23,7 +23,7 @@ public:
 
 private:
     std::vector<Time> bounds_;
-    rollup::Span span_;
+    Span span_;
     rollup::UsageRules rules_;
     std::map<protocol::UsageLabels, std::map<u32, storage::usage::TresCounts>> sums_;
     std::size_t groups_ = 0;

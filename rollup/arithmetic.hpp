@@ -1,10 +1,14 @@
 #pragma once
 
-#include "rollup/calendar.hpp"
+#include "base/calendar.hpp"
+#include "rollup/settings.hpp"
 #include "storage/usage/records.hpp"
+#include "storage/usage/table.hpp"
 
 /// Usage from records, as pure functions. docs/rollup.md states the rules. Sums stop at 2^64 - 1 and never wrap.
 namespace tally::rollup {
+
+namespace usage = storage::usage;
 
 using usage::Subject;
 using usage::UsageRows;

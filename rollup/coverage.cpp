@@ -1,5 +1,6 @@
 #include "rollup/coverage.hpp"
 
+#include "base/calendar.hpp"
 #include "storage/usage/progress.hpp"
 
 namespace tally::rollup {
@@ -64,7 +65,7 @@ Horizon find_horizon(Connection& db, const ClusterName& cluster, const PurgePoli
     Horizon horizon;
     const auto consider = [&](std::string_view table, Retention retention, Subject subject) {
         const Time end = latest_purged_end(db, cluster, table, retention, now);
-        if (end > 0) horizon.raise(subject, next(Period::hour, end));
+        if (end > 0) horizon.raise(subject, calendar::next(Period::hour, end));
     };
     consider("job", policy.jobs, Subject::association);
     consider("suspend", policy.suspends, Subject::association);
@@ -80,8 +81,8 @@ void detect_purges(Connection& db, const ClusterName& cluster, const Usage& stor
         if (lost.empty()) return;
         const Time oldest = usage::oldest_end(db, cluster, table);
         for (const Row* row : lost) {
-            const Time end = next(Period::hour, row->start);
-            const bool on_grid = floor(Period::hour, row->start) == row->start;
+            const Time end = calendar::next(Period::hour, row->start);
+            const bool on_grid = calendar::floor(Period::hour, row->start) == row->start;
             if (on_grid && end <= oldest) horizon.raise(subject, end);
         }
     };

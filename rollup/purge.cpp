@@ -1,5 +1,6 @@
 #include "rollup/purge.hpp"
 
+#include "base/calendar.hpp"
 #include "base/log.hpp"
 #include "base/os/descriptor.hpp"
 #include "base/os/subprocess.hpp"
@@ -57,7 +58,8 @@ std::vector<Task> tasks_for(storage::Connection& db, const ClusterName& cluster,
         if (!retention.purges()) continue;
         // A record stays until it has been rolled up.
         const bool awaits_rollup = marks && (kind.bears_on_usage || with_jobs);
-        const Time latest = awaits_rollup ? floor(Period::hour, std::clamp<Time>((*marks)[Period::hour], 0, now)) : now;
+        const Time latest =
+            awaits_rollup ? calendar::floor(Period::hour, std::clamp<Time>((*marks)[Period::hour], 0, now)) : now;
         const Time cutoff = std::max<Time>(std::min(purge_cutoff(retention, now), latest), 0);
         tasks.push_back({layout,
                          kind,
@@ -70,9 +72,10 @@ std::vector<Task> tasks_for(storage::Connection& db, const ClusterName& cluster,
 
 void write_archive(const ClusterName& cluster, const Task& task, const archive::Batch& batch,
                    const std::string& folder) {
-    const std::string name = fmt::format("{}_{}_table_archive_{}_{}", cluster.str(), task.layout.table,
-                                         format_time(floor(period_of(task.retention), batch.earliest_begin)),
-                                         format_time(task.result.before - 1));
+    const std::string name =
+        fmt::format("{}_{}_table_archive_{}_{}", cluster.str(), task.layout.table,
+                    calendar::format_time(calendar::floor(period_of(task.retention), batch.earliest_begin)),
+                    calendar::format_time(task.result.before - 1));
     const std::string path = os::write_new_file(folder + '/' + name, batch.file);
     log::verbose("archived {} rows of {} in {}", batch.keys.size(), task.result.table, path);
 }
@@ -154,7 +157,7 @@ std::vector<Purged> purge(RetryingConnection& connection, const ClusterName& clu
         purge_table(connection, cluster, task, policy, now);
         if (task.result.rows > 0) {
             log::info("{} {} rows of {} from before {}", task.result.archived ? "archived and purged" : "purged",
-                      task.result.rows, task.result.table, format_time(task.result.before));
+                      task.result.rows, task.result.table, calendar::format_time(task.result.before));
         }
         results.push_back(task.result);
     }

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "rollup/calendar.hpp"
+#include "base/calendar.hpp"
 #include "rollup/retrying_connection.hpp"
+#include "rollup/settings.hpp"
 
 namespace tally::rollup {
 
@@ -19,11 +20,11 @@ bool purges_anything(const PurgePolicy& policy);
 
 /// What `purge` would delete now. It only reads.
 std::vector<Purged> preview_purge(storage::Connection& db, const storage::ClusterName& cluster,
-                                  const PurgePolicy& policy, Time now = current_time());
+                                  const PurgePolicy& policy, Time now = calendar::now());
 
 /// Archives and deletes what `policy` no longer keeps, or runs its script instead. The caller holds
 /// RetryingConnection::exclusively. `configured` is the site's own policy, by which Slurm may have purged earlier.
 std::vector<Purged> purge(RetryingConnection& connection, const storage::ClusterName& cluster,
-                          const PurgePolicy& policy, const PurgePolicy& configured, Time now = current_time());
+                          const PurgePolicy& policy, const PurgePolicy& configured, Time now = calendar::now());
 
 }  // namespace tally::rollup

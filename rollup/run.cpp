@@ -1,5 +1,6 @@
 #include "rollup/run.hpp"
 
+#include "base/calendar.hpp"
 #include "base/log.hpp"
 #include "rollup/lookahead.hpp"
 #include "storage/usage/marks.hpp"
@@ -67,8 +68,9 @@ public:
     Report go() {
         const Span chunked = plan_.spans[hour] | plan_.spans[day];
         const Span rolled = table(Subject::cluster, hour).extent(db_);
-        rolled_until_ = rolled.empty() ? 0 : std::min(next(hour, rolled.end - 1), floor(hour, now_));
-        continues_ = !request_.start && !rolled.empty() && next(hour, rolled.end - 1) == chunked.start;
+        rolled_until_ =
+            rolled.empty() ? 0 : std::min(calendar::next(hour, rolled.end - 1), calendar::floor(hour, now_));
+        continues_ = !request_.start && !rolled.empty() && calendar::next(hour, rolled.end - 1) == chunked.start;
 
         const Periods months(month, chunked | plan_.spans[month]);
         for (std::size_t at = 0; at < months.size(); ++at) {
@@ -91,13 +93,13 @@ public:
 
 private:
     std::string describe(Span span) const {
-        return fmt::format("rollup of cluster {} from {} to {}", cluster_.str(), format_time(span.start),
-                           format_time(span.end));
+        return fmt::format("rollup of cluster {} from {} to {}", cluster_.str(), calendar::format_time(span.start),
+                           calendar::format_time(span.end));
     }
 
     /// Whole days, within one month. Empty at the end.
     Span chunk_from(Time start) const {
-        const Span rest = (plan_.spans[hour] | plan_.spans[day]) & Span{start, next(month, start)};
+        const Span rest = (plan_.spans[hour] | plan_.spans[day]) & Span{start, calendar::next(month, start)};
         if (rest.empty()) return {};
         const Periods days(day, rest);
         return rest & Span{0, days[std::min(chunk_days_, days.size()) - 1].end};
@@ -144,8 +146,9 @@ private:
             const Time horizon = plan_.horizon.of(subject);
             work.wanted[hour][subject] = overlay(work.stored[hour][subject], computed[subject],
                                                  [&](Time time) { return time >= horizon && plan_.computes(time); });
-            work.wanted[day][subject] = overlay(work.stored[day][subject], sum_into(days, work.wanted[hour][subject]),
-                                                [first = floor(day, horizon)](Time time) { return time >= first; });
+            work.wanted[day][subject] =
+                overlay(work.stored[day][subject], sum_into(days, work.wanted[hour][subject]),
+                        [first = calendar::floor(day, horizon)](Time time) { return time >= first; });
         }
         if (store(work)) look_for_late_records(chunk, computed, work.spans[hour].start);
 
@@ -180,7 +183,7 @@ private:
         const Usage after = read_usage(day, ours.empty() ? Span{} : Span{ours.end, span.end});
         const bool days_lost =
             !work.stored[month][Subject::cluster].empty() &&
-            !find_gaps(db_, cluster_, day, span & Span{0, floor(day, plan_.horizon.cluster)}).empty();
+            !find_gaps(db_, cluster_, day, span & Span{0, calendar::floor(day, plan_.horizon.cluster)}).empty();
         snapshot.commit();
 
         if (days_lost) log::warning("{}: the month is kept as it is, since some of its days are gone", describe(span));

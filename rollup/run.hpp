@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/calendar.hpp"
 #include "rollup/plan.hpp"
 #include "rollup/retrying_connection.hpp"
 
@@ -27,6 +28,6 @@ struct Report {
 /// It works in chunks of whole days. Each is read from a snapshot, and only its differences are written, in one
 /// transaction with the marks. So it may be stopped or killed at any point, and run again.
 Report roll_up(RetryingConnection& connection, const storage::ClusterName& cluster, const Settings& settings,
-               const Request& request, const Observer& observer = {}, Time now = current_time());
+               const Request& request, const Observer& observer = {}, Time now = calendar::now());
 
 }  // namespace tally::rollup

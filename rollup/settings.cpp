@@ -1,5 +1,7 @@
 #include "rollup/settings.hpp"
 
+#include "base/calendar.hpp"
+
 namespace tally::rollup {
 namespace {
 
@@ -20,6 +22,15 @@ Retention Retention::from_wire(u32 packed) {
     if (packed >= no_val || !(packed & (in_hours | in_days | in_months))) return {};
     const Unit unit = packed & in_hours ? Unit::hours : packed & in_days ? Unit::days : Unit::months;
     return {unit, static_cast<u16>(packed), (packed & archived) != 0};
+}
+
+Period period_of(Retention retention) {
+    using enum Retention::Unit;
+    return retention.unit == hours ? Period::hour : retention.unit == days ? Period::day : Period::month;
+}
+
+Time purge_cutoff(Retention retention, Time now) {
+    return calendar::floor(period_of(retention), now, -retention.count);
 }
 
 }  // namespace tally::rollup

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "base/types.hpp"
+#include "base/calendar.hpp"
 
 namespace tally::rollup {
 
@@ -24,6 +24,11 @@ struct Retention {
     u32 to_wire() const;
     static Retention from_wire(u32 packed);
 };
+
+Period period_of(Retention retention);
+
+/// Records that ended before this time are due to be purged.
+Time purge_cutoff(Retention retention, Time now);
 
 struct PurgePolicy {
     Retention events, jobs, reservations, steps, suspends, transactions, usage, scripts, environments;

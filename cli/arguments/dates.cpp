@@ -3,6 +3,7 @@
 #include <charconv>
 #include <ctime>
 
+#include "base/calendar.hpp"
 #include "common/config/values.hpp"
 
 namespace tally::cli {
@@ -10,7 +11,6 @@ namespace {
 
 namespace chrono = std::chrono;
 using common::config::same_word;
-using rollup::Period;
 
 constexpr Time day_seconds = 86'400;
 
@@ -38,11 +38,11 @@ std::optional<Time> parse_offset(std::string_view text) {
 }
 
 std::optional<Time> parse_word(std::string_view text, Time now) {
-    const Time today = rollup::floor(Period::day, now);
+    const Time today = calendar::floor(Period::day, now);
     if (same_word(text, "today") || same_word(text, "midnight")) return today;
-    if (same_word(text, "yesterday")) return rollup::floor(Period::day, today - 1);
-    if (same_word(text, "tomorrow")) return rollup::next(Period::day, today);
-    if (same_word(text, "noon")) return rollup::from_wall_clock(rollup::to_wall_clock(today) + day_seconds / 2);
+    if (same_word(text, "yesterday")) return calendar::floor(Period::day, today - 1);
+    if (same_word(text, "tomorrow")) return calendar::next(Period::day, today);
+    if (same_word(text, "noon")) return calendar::from_wall_clock(calendar::to_wall_clock(today) + day_seconds / 2);
     if (same_word(text.substr(0, 3), "now")) {
         const auto offset = parse_offset(text.substr(3));
         return offset ? std::optional(now + *offset) : std::nullopt;
@@ -55,7 +55,7 @@ std::optional<Time> parse_word(std::string_view text, Time now) {
 
 /// The fields that `format` lacks are those of today at midnight, or of the first of the month.
 std::optional<Time> parse_as(const std::string& text, const std::string& format, Time now) {
-    const std::time_t today = rollup::to_wall_clock(now) / day_seconds * day_seconds;
+    const std::time_t today = calendar::to_wall_clock(now) / day_seconds * day_seconds;
     std::tm parts{};
     ::gmtime_r(&today, &parts);
     if (format == "%Y-%m") parts.tm_mday = 1;
@@ -64,7 +64,7 @@ std::optional<Time> parse_as(const std::string& text, const std::string& format,
     if (!end || *end != '\0' || !date.ok() || parts.tm_year < 70) return {};
     const Time offset = parts.tm_gmtoff;
     const Time shown = ::timegm(&parts);
-    return format.ends_with("%z") ? shown - offset : rollup::from_wall_clock(shown);
+    return format.ends_with("%z") ? shown - offset : calendar::from_wall_clock(shown);
 }
 
 /// Slurm's own forms put the month first, and have two digits for the year.
@@ -85,8 +85,8 @@ std::vector<std::string> formats() {
     return all;
 }
 
-std::string range_text(rollup::Span range) {
-    return fmt::format("the range from {} to {}", rollup::format_time(range.start), rollup::format_time(range.end));
+std::string range_text(Span range) {
+    return fmt::format("the range from {} to {}", calendar::format_time(range.start), calendar::format_time(range.end));
 }
 
 }  // namespace
@@ -102,19 +102,19 @@ Time parse_date(std::string_view text, Time now) {
         fmt::format("\"{}\" is not a date; write 2026-03-01, 2026-03-01T12:00, yesterday or now-7days", text));
 }
 
-rollup::Span range_asked(const Invocation& invocation, Time now, rollup::Span otherwise) {
+Span range_asked(const Invocation& invocation, Time now, Span otherwise) {
     const auto end_at = [&](const Option& option, Time fallback) {
         return invocation.has(option.name) ? parse_date(invocation.value(option.name), now) : fallback;
     };
-    const rollup::Span range{end_at(from_option, otherwise.start), end_at(to_option, otherwise.end)};
+    const Span range{end_at(from_option, otherwise.start), end_at(to_option, otherwise.end)};
     if (range.end < range.start) throw std::runtime_error(range_text(range) + " runs backwards");
     return range;
 }
 
-rollup::Span hours_asked(const Invocation& invocation, Time now) {
+Span hours_asked(const Invocation& invocation, Time now) {
     const auto [from, to] = range_asked(invocation, now, {});
-    const rollup::Span hours{rollup::floor(Period::hour, std::max<Time>(from, 0)),
-                             rollup::floor(Period::hour, std::min(to, now))};
+    const Span hours{calendar::floor(Period::hour, std::max<Time>(from, 0)),
+                     calendar::floor(Period::hour, std::min(to, now))};
     if (hours.empty())
         throw std::runtime_error(range_text({from, to}) + " holds no hour that has ended; --to is not included");
     return hours;

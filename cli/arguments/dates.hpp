@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/calendar.hpp"
 #include "cli/arguments/command.hpp"
-#include "rollup/calendar.hpp"
 
 namespace tally::cli {
 
@@ -12,9 +12,9 @@ inline const Option from_option{"--from", "DATE", "Such as 2026-03-01, 2026-03-0
 inline const Option to_option{"--to", "DATE", "The end, which is not included", true};
 
 /// From `--from` to `--to`, either of which defaults to its end of `otherwise`. Throws if it runs backwards.
-rollup::Span range_asked(const Invocation& invocation, Time now, rollup::Span otherwise);
+Span range_asked(const Invocation& invocation, Time now, Span otherwise);
 
 /// The whole hours from `--from` to `--to`, up to now. Throws if there are none.
-rollup::Span hours_asked(const Invocation& invocation, Time now);
+Span hours_asked(const Invocation& invocation, Time now);
 
 }  // namespace tally::cli

@@ -4,14 +4,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/calendar.hpp"
 #include "base/os/unix_users.hpp"
 #include "cli/arguments/dates.hpp"
 #include "cli/output/output.hpp"
 
 namespace tally::cli {
 namespace {
-
-using rollup::format_time;
 
 constexpr std::array sign_names{"none", "superseded", "script_ended", "overdue", "forgotten"};
 
@@ -27,8 +26,8 @@ Json describe_orphan(const Orphan& orphan) {
             {"job_id", run.job_id},
             {"user", os::unix_name(run.uid).value_or(std::to_string(run.uid))},
             {"account", run.account},
-            {"start", run.start ? Json(format_time(run.start)) : Json()},
-            {"end", format_time(end)},
+            {"start", run.start ? Json(calendar::format_time(run.start)) : Json()},
+            {"end", calendar::format_time(end)},
             {"seconds_kept", run.start ? end - run.start : 0},
             {"sign", sign_names.at(static_cast<std::size_t>(run.sign))},
             {"name", run.name}};
@@ -74,10 +73,10 @@ void keep_chosen(const Invocation& invocation, std::vector<Orphan>& orphans) {
     if (!invocation.has("--end")) return;
     if (orphans.size() > 1)
         throw std::runtime_error(fmt::format("--end is for one run, but job {} has {} orphaned", id, orphans.size()));
-    const Time now = rollup::current_time(), end = parse_date(invocation.value("--end"), now);
+    const Time now = calendar::now(), end = parse_date(invocation.value("--end"), now);
     if (end < orphans[0].end || end > now)
         throw std::runtime_error(fmt::format("--end must lie between the job's last sign of life, {}, and now",
-                                             format_time(orphans[0].end)));
+                                             calendar::format_time(orphans[0].end)));
     orphans[0].end = end;
 }
 
@@ -95,7 +94,7 @@ Status repair_orphans(const Invocation& invocation) {
     for (const Orphan& orphan : orphans) {
         bool ended = false;
         storage::transact(db, [&] {
-            storage::Change change{db, actor, rollup::current_time()};
+            storage::Change change{db, actor, calendar::now()};
             ended = storage::end_orphan(change, orphan.cluster, orphan.run, orphan.end);
         });
         if (ended) repaired.push_back(describe_orphan(orphan));

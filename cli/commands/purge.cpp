@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/calendar.hpp"
 #include "cli/arguments/command.hpp"
 #include "cli/output/output.hpp"
 
@@ -16,7 +17,7 @@ Status show_purge(const Invocation& invocation) {
         for (const rollup::Purged& due : rollup::preview_purge(db, cluster, policy)) {
             tables.push_back({{"cluster", cluster.str()},
                               {"table", due.table},
-                              {"before", rollup::format_time(due.before)},
+                              {"before", calendar::format_time(due.before)},
                               {"rows", due.rows},
                               {"archived", due.archived}});
         }

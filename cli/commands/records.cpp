@@ -1,7 +1,6 @@
-#include <ctime>
 #include <nlohmann/json.hpp>
 
-#include "base/os/local_time.hpp"
+#include "base/calendar.hpp"
 #include "cli/arguments/command.hpp"
 #include "cli/output/output.hpp"
 #include "common/state/set_aside.hpp"
@@ -25,7 +24,7 @@ std::vector<fs::path> chosen_files(const Invocation& invocation) {
 
 Json describe(const fs::path& file, const common::SetAsideRecord& record) {
     return {{"id", file.stem().string()},
-            {"time", os::local_time_text(record.time)},
+            {"time", calendar::format_time(record.time)},
             {"cluster", record.cluster},
             {"type", record.packet.size() < 2 ? "" : name(protocol::split_packet(record.packet).type)},
             {"bytes", record.packet.size()}};
@@ -42,7 +41,7 @@ void store(storage::Connection& db, const common::SetAsideRecord& aside, const c
         throw std::runtime_error("it is not a record of a job, node or reservation");
     storage::intake::Record record = storage::intake::decode_record(packet, aside.version);
     storage::transact(db, [&] {
-        storage::Change change{db, config.slurm_user, std::time(nullptr)};
+        storage::Change change{db, config.slurm_user, calendar::now()};
         storage::intake::Context context(change, storage::ClusterName(aside.cluster));
         storage::intake::store_records(context, {&record, 1}, config.rollup.track_wckey);
         change.finish();

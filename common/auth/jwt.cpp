@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <ctime>
 #include <nlohmann/json.hpp>
 
+#include "base/calendar.hpp"
 #include "base/os/descriptor.hpp"
 #include "base/os/unix_users.hpp"
 #include "common/auth/token.hpp"
@@ -68,7 +68,7 @@ Identity JwtVerifier::verify(const std::string& token, const Text& as_user) cons
     }
     if (claims.is_null()) refuse("the signature matches no key");
     const json& expiry = json_member(claims, "exp");
-    if (!expiry.is_number() || expiry.get<double>() < static_cast<double>(std::time(nullptr)))
+    if (!expiry.is_number() || expiry.get<double>() < static_cast<double>(calendar::now()))
         refuse("the token has expired");
 
     const auto claimed_uid = id_member(claims, "uid");

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <ctime>
 #include <nlohmann/json.hpp>
 
+#include "base/calendar.hpp"
 #include "base/os/sockets.hpp"
 #include "common/auth/token.hpp"
 #include "common/config/config.hpp"
@@ -81,7 +81,7 @@ const SlurmKeys::Key& SlurmKeys::key_for(const std::string& token) const {
     const Text id = text_member(token_header(token), "kid");
     const auto key = id && keys_.front().id ? std::ranges::find(keys_, id, &Key::id) : keys_.begin();
     if (key == keys_.end()) refuse_token("the token's key is not in slurm.jwks");
-    if (key->expiry && key->expiry < std::time(nullptr)) refuse_token(fmt::format("the key {} has expired", *key->id));
+    if (key->expiry && key->expiry < calendar::now()) refuse_token(fmt::format("the key {} has expired", *key->id));
     return *key;
 }
 
@@ -89,7 +89,7 @@ SlurmKeys::Contents SlurmKeys::verify(const std::string& token) const {
     const json claims = verified_claims(token, Algorithm::hs256, key_for(token).secret);
     if (claims.is_null()) refuse_token("the signature does not match; check that both hosts have the same key");
     const json& expiry = json_member(claims, "exp");
-    if (!expiry.is_number_integer() || expiry.get<Time>() < std::time(nullptr))
+    if (!expiry.is_number_integer() || expiry.get<Time>() < calendar::now())
         refuse_token("the token has expired; check that the clocks agree");
     const json& reader = json_member(claims, "ruid");
     if (reader != any_reader && reader != ::getuid()) refuse_token("the token is meant for another user");
@@ -103,7 +103,7 @@ SlurmKeys::Contents SlurmKeys::verify(const std::string& token) const {
 }
 
 std::string SlurmKeys::sign(const std::string& payload) const {
-    const Time now = std::time(nullptr);
+    const Time now = calendar::now();
     const json claims{{"iat", now},         {"exp", now + lifetime_},    {"ver", u16{protocol::newest_version}},
                       {"ruid", any_reader}, {"context", "auth"},         {"uid", ::getuid()},
                       {"gid", ::getgid()},  {"host", short_host_name()}, {"payload", to_base64(payload)}};

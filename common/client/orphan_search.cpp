@@ -1,9 +1,9 @@
 #include "common/client/orphan_search.hpp"
 
 #include <algorithm>
-#include <ctime>
 #include <set>
 
+#include "base/calendar.hpp"
 #include "common/auth/authenticator.hpp"
 #include "common/client/peer_connection.hpp"
 #include "protocol/known_jobs.hpp"
@@ -38,7 +38,7 @@ std::set<u32> jobs_known_to(const storage::StoredController& controller, const C
 
 Orphans find_orphans(storage::Connection& db, const storage::StoredController& controller, const Config& config) {
     // The database comes first, or a job submitted in between would seem forgotten.
-    Orphans orphans{storage::open_runs(db, storage::ClusterName(controller.cluster), std::time(nullptr))};
+    Orphans orphans{storage::open_runs(db, storage::ClusterName(controller.cluster), calendar::now())};
     try {
         const std::set<u32> known = jobs_known_to(controller, config);
         for (OpenRun& run : orphans.runs) {

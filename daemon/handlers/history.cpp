@@ -1,8 +1,8 @@
 #include "daemon/handlers/history.hpp"
 
 #include <algorithm>
-#include <ctime>
 
+#include "base/calendar.hpp"
 #include "daemon/handlers/permissions/history.hpp"
 #include "storage/admin/edit.hpp"
 #include "storage/history/events.hpp"
@@ -34,7 +34,7 @@ Reply list_jobs(Call& call, const JobQuery& query, const std::optional<storage::
         if (!call.session.admin_transaction && !is_look_up)
             snapshot.emplace(call.db(), storage::Transaction::Kind::snapshot);
         storage::jobs::for_each_job(
-            call.db(), query, viewer, std::time(nullptr), [&](const Job& job) { jobs.add(job); },
+            call.db(), query, viewer, calendar::now(), [&](const Job& job) { jobs.add(job); },
             [&] { return call.services.right_of_way.must_give_way(); });
     }
     return jobs.finish(MessageType::got_jobs);
@@ -46,10 +46,10 @@ Names modify_matching_jobs(Call& call, storage::Change& change, const ModifyJob&
     if (!storage::jobs::changes_anything(request.changes)) throw Error(Code::no_change, nothing);
     call.caller();  // Looked up now, since the connection is busy below.
     std::vector<Job> jobs;
-    std::map<std::string, rollup::Span> ran;
+    std::map<std::string, Span> ran;
     storage::jobs::for_each_job(change.db, request.query, job_viewer(call), change.now, [&](const Job& job) {
         check_job_owner(call, job);
-        if (job.start) ran[*job.cluster] = ran[*job.cluster] | rollup::Span{job.start, job.end ? job.end : change.now};
+        if (job.start) ran[*job.cluster] = ran[*job.cluster] | Span{job.start, job.end ? job.end : change.now};
         jobs.push_back({.assoc_id = job.assoc_id,
                         .cluster = job.cluster,
                         .db_index = job.db_index,
@@ -83,7 +83,7 @@ void modify_jobs_at_once(Call& call, const ModifyJob& request) {
 }  // namespace
 
 Reply get_jobs(Call& call, const JobQuery& query) {
-    check_job_query(call, query, std::time(nullptr));
+    check_job_query(call, query, calendar::now());
     const auto viewer = job_viewer(call, query.flags);
     // What is about to be changed must be read as it is now.
     const bool may_lag = !call.session.admin_transaction && !(query.flags & job_query_flag::runaway);
@@ -121,14 +121,14 @@ void fix_runaway_jobs(Call& call, const ListOf<Job>& request) {
 ListOf<Event> get_events(Call& call, const EventQuery& query) {
     check_not_private(call, common::Private::events);
     return from_each_cluster<Event>(call, query.clusters, [&](const storage::ClusterName& cluster) {
-        return storage::list_events(call.db(), cluster, query, std::time(nullptr));
+        return storage::list_events(call.db(), cluster, query, calendar::now());
     });
 }
 
 ListOf<Instance> get_instances(Call& call, const InstanceQuery& query) {
     check_not_private(call, common::Private::events);
     return from_each_cluster<Instance>(call, query.clusters, [&](const storage::ClusterName& cluster) {
-        return storage::list_instances(call.db(), cluster, query, std::time(nullptr));
+        return storage::list_instances(call.db(), cluster, query, calendar::now());
     });
 }
 
@@ -139,7 +139,7 @@ ListOf<Reservation> get_reservations(Call& call, const ReservationQuery& query) 
     const List<std::string> clusters =
         query.nodes && !filled(query.clusters) ? std::vector{call.session.cluster} : query.clusters;
     auto all = from_each_cluster<Reservation>(call, clusters, [&](const storage::ClusterName& cluster) {
-        return storage::list_reservations(call.db(), cluster, query, viewer, std::time(nullptr));
+        return storage::list_reservations(call.db(), cluster, query, viewer, calendar::now());
     });
     std::ranges::sort(*all.items, {},
                       [](const Reservation& each) { return std::tie(each.cluster, each.start, each.name); });

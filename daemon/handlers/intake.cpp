@@ -1,7 +1,6 @@
 #include "daemon/handlers/intake.hpp"
 
-#include <ctime>
-
+#include "base/calendar.hpp"
 #include "common/state/set_aside.hpp"
 #include "daemon/handlers/registration.hpp"
 #include "daemon/monitoring/metrics.hpp"
@@ -33,7 +32,7 @@ std::string acknowledgement(MessageType type, Code code = Code::success, Text co
 
 void count_committed(std::span<const Record> run) {
     metrics::count_batch(run.size());
-    const Time now = std::time(nullptr);
+    const Time now = calendar::now();
     for (const Record& record : run) {
         // Starts are sent again long after the event, so only ends show a delay.
         if (const auto* job = std::get_if<JobComplete>(&record.body)) metrics::count_intake_lag(now - job->end_time);
@@ -175,7 +174,7 @@ private:
 
     Call& call_;
     Session& session_;
-    const Time now_ = std::time(nullptr);
+    const Time now_ = calendar::now();
     std::vector<Record> records_;
     std::vector<std::string_view> messages_;
 };

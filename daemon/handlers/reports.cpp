@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <ctime>
-
+#include "base/calendar.hpp"
 #include "daemon/handlers/permissions/history.hpp"
 #include "reports/usage_sums.hpp"
 #include "rollup/coverage.hpp"
@@ -58,7 +57,7 @@ void check_page_range(Call& call, const JobPageQuery& query, Time now) {
 
 UsageReport get_usage_report(Call& call, const UsageReportQuery& query) {
     check_report_version(query.version);
-    const Time now = std::time(nullptr);
+    const Time now = calendar::now();
     const auto viewer = usage_viewer(call);
     reports::UsageSums sums(query.bounds, now, call.config().rollup.rules);
     UsageReport report{.until = sums.span().end, .limits = {.private_data = viewer.has_value()}};
@@ -77,7 +76,7 @@ UsageReport get_usage_report(Call& call, const UsageReportQuery& query) {
 
 JobPage get_job_page(Call& call, const JobPageQuery& query) {
     check_report_version(query.version);
-    const Time now = std::time(nullptr);
+    const Time now = calendar::now();
     check_page_range(call, query, now);
     // A row is stamped after its writer has taken a connection, and may be committed much later.
     JobPage page{.settled = call.services.pool.lent_since() - other_writers_seconds};

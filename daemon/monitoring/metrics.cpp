@@ -6,8 +6,7 @@
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
 
-#include <ctime>
-
+#include "base/calendar.hpp"
 #include "base/shared.hpp"
 #include "daemon/monitoring/health.hpp"
 #include "storage/db/retries.hpp"
@@ -45,7 +44,7 @@ struct Counts {
         family<Counter>(registry, "records_set_aside_total", "Records that could never be stored").Add({});
 
     Shared<std::vector<ClusterState>> clusters{std::vector<ClusterState>()};
-    const Time started = std::time(nullptr);
+    const Time started = calendar::now();
 };
 
 Counts& counts() {

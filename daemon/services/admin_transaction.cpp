@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <ctime>
-
+#include "base/calendar.hpp"
 #include "base/log.hpp"
 #include "daemon/limits.hpp"
 
@@ -86,7 +85,7 @@ void AdminTransaction::apply(const std::function<void()>& request) {
     admin_lock_.set_idle(*this, false);
     protocol::Updates earlier_updates = std::exchange(change_->updates, {});
     const std::size_t earlier_deferred = change_->before_commit.size();
-    change_->now = std::time(nullptr);
+    change_->now = calendar::now();
     std::exception_ptr failure;
     try {
         require_alive();

@@ -1,9 +1,9 @@
 #include "daemon/services/cluster_metrics.hpp"
 
+#include "base/calendar.hpp"
 #include "base/os/pause.hpp"
 #include "common/client/orphan_search.hpp"
 #include "daemon/monitoring/metrics.hpp"
-#include "rollup/calendar.hpp"
 #include "storage/usage/progress.hpp"
 
 namespace tally::daemon {
@@ -12,8 +12,8 @@ namespace {
 std::optional<Time> rollup_lag(storage::Connection& db, const storage::ClusterName& cluster) {
     const auto marks = storage::usage::read_marks(db, cluster);
     if (!marks) return std::nullopt;
-    const auto hour_of = [](Time time) { return rollup::floor(rollup::Period::hour, time); };
-    return std::max<Time>(hour_of(rollup::current_time()) - hour_of((*marks)[rollup::Period::hour]), 0);
+    const auto hour_of = [](Time time) { return calendar::floor(Period::hour, time); };
+    return std::max<Time>(hour_of(calendar::now()) - hour_of((*marks)[Period::hour]), 0);
 }
 
 std::vector<metrics::ClusterState> read_clusters(Services& services) {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <atomic>
-#include <ctime>
 #include <thread>
 
+#include "base/calendar.hpp"
 #include "base/types.hpp"
 
 namespace tally::daemon {
@@ -13,7 +13,7 @@ class RightOfWay {
 public:
     void note_record(Time now) { last_record_ = now; }
 
-    bool must_give_way() const { return few_cores_ && std::time(nullptr) - last_record_ <= 1; }
+    bool must_give_way() const { return few_cores_ && calendar::now() - last_record_ <= 1; }
 
 private:
     const bool few_cores_ = std::thread::hardware_concurrency() < 4;

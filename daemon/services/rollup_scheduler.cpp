@@ -1,5 +1,6 @@
 #include "daemon/services/rollup_scheduler.hpp"
 
+#include "base/calendar.hpp"
 #include "common/config/values.hpp"
 #include "rollup/purge.hpp"
 #include "storage/schema/schema.hpp"
@@ -7,7 +8,6 @@
 namespace tally::daemon {
 namespace {
 
-using rollup::Period;
 using storage::ClusterName;
 
 constexpr Time retry_seconds = 60;
@@ -26,16 +26,16 @@ std::vector<ClusterName> named(std::vector<ClusterName> all, const std::vector<s
 }
 
 void log_report(const ClusterName& cluster, const rollup::Request& request, const rollup::Report& report) {
-    const rollup::Span hours = report.spans[Period::hour];
+    const Span hours = report.spans[Period::hour];
     if (hours.empty()) return;
     if (report.kept_before) {
         log::warning("cluster {}: usage that rests on records purged before {} is kept as it is", cluster.str(),
-                     rollup::format_time(report.kept_before));
+                     calendar::format_time(report.kept_before));
     }
     const bool routine = !request.start && hours.seconds() <= 3'600;
     log::at(routine ? log::Level::verbose : log::Level::info,
             "cluster {}: rolled up from {} to {}: {} rows added, {} changed, {} removed", cluster.str(),
-            rollup::format_time(hours.start), rollup::format_time(hours.end), report.added, report.changed,
+            calendar::format_time(hours.start), calendar::format_time(hours.end), report.added, report.changed,
             report.removed);
 }
 
@@ -51,9 +51,9 @@ void RollupScheduler::wake() {
     wakeup_.notify_all();
 }
 
-void RollupScheduler::refresh(const ClusterName& cluster, rollup::Span span) {
+void RollupScheduler::refresh(const ClusterName& cluster, Span span) {
     const rollup::Request request{.start = span.start,
-                                  .end = rollup::ceil(Period::hour, span.end),
+                                  .end = calendar::ceil(Period::hour, span.end),
                                   .on_purged = rollup::OnPurged::keep,
                                   .fill_gaps = false};
     try {
@@ -128,14 +128,14 @@ void RollupScheduler::roll_cluster(rollup::RetryingConnection& connection, const
 void RollupScheduler::run_hourly() {
     const std::stop_token stop = stop_.get_token();
     while (!stop.stop_requested()) {
-        Time due = rollup::next(Period::hour, rollup::current_time());
+        Time due = calendar::next(Period::hour, calendar::now());
         try {
             const Stopwatch stopwatch;
             roll({}, {.on_purged = rollup::OnPurged::keep}, true);
             statistics_.count_rollup(false, stopwatch.elapsed());
         } catch (const std::exception& error) {
             if (!stop.stop_requested()) log::error("rollup: {}; trying again in a minute", error.what());
-            due = rollup::current_time() + retry_seconds;
+            due = calendar::now() + retry_seconds;
         }
         std::unique_lock lock(mutex_);
         wakeup_.wait_until(lock, stop, std::chrono::system_clock::from_time_t(due), [&] { return woken_; });

@@ -31,7 +31,7 @@ public:
     void stop() { stop_.request_stop(); }
 
     /// After a correction that has lowered the marks: rolls `span` again now if that is quick, or else wakes.
-    void refresh(const storage::ClusterName& cluster, rollup::Span span);
+    void refresh(const storage::ClusterName& cluster, Span span);
 
     /// These run on the caller's thread. They go on to the other clusters after a failure, and throw at the end.
     /// An empty list of clusters means all.

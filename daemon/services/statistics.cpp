@@ -1,13 +1,13 @@
 #include "daemon/services/statistics.hpp"
 
-#include <ctime>
+#include "base/calendar.hpp"
 
 namespace tally::daemon {
 namespace {
 
 void add(protocol::PeriodStats& stats, Statistics::Duration took) {
     ++stats.count;
-    stats.last_ran = std::time(nullptr);
+    stats.last_ran = calendar::now();
     stats.last_usec = static_cast<u64>(took.count());
     stats.max_usec = std::max(stats.max_usec, stats.last_usec);
     stats.total_usec += stats.last_usec;
@@ -58,7 +58,7 @@ protocol::Stats Statistics::report() const {
 
 void Statistics::clear() {
     const std::scoped_lock lock(mutex_);
-    since_ = std::time(nullptr);
+    since_ = calendar::now();
     by_type_.clear();
     by_user_.clear();
     rollups_ = {};

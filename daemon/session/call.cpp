@@ -1,7 +1,6 @@
 #include "daemon/session/call.hpp"
 
-#include <ctime>
-
+#include "base/calendar.hpp"
 #include "daemon/monitoring/metrics.hpp"
 
 namespace tally::daemon {
@@ -60,7 +59,7 @@ Controllers::Receipt Call::commit_admin_transaction() {
     Controllers::Receipt receipt = services.controllers.publish(updates);
     services.empty_database_guard.remember(open->change().db);
     open.reset();
-    services.pending_unix_users.note(updates, std::time(nullptr));
+    services.pending_unix_users.note(updates, calendar::now());
     return receipt;
 }
 
@@ -75,7 +74,7 @@ void Call::commit_now(const std::function<void(storage::Change&)>& work, std::st
     storage::Connection& connection = own_connection();
     protocol::Updates updates;
     storage::transact(connection, [&] {
-        storage::Change own{connection, actor, std::time(nullptr)};
+        storage::Change own{connection, actor, calendar::now()};
         work(own);
         own.finish();
         updates = std::move(own.updates);

@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <ctime>
 #include <unordered_map>
+
+#include "base/calendar.hpp"
 
 namespace tally::storage::admin {
 
@@ -12,24 +13,10 @@ namespace {
 constexpr Time hour_seconds = 3600;
 constexpr Time day_seconds = 24 * hour_seconds;
 
-std::tm local(Time time) {
-    const std::time_t seconds = time;
-    std::tm fields{};
-    if (!localtime_r(&seconds, &fields)) throw Error(Code::invalid_argument, fmt::format("{} is not a time", time));
-    return fields;
-}
-
 /// The start of the hour that holds `time`; or, if that is 0, midnight `days_back` days before `now`.
-Time whole_hour(Time time, Time now, int days_back) {
-    std::tm fields = local(time ? time : now);
-    if (!time) {
-        fields.tm_hour = 0;
-        fields.tm_mday -= days_back;
-    }
-    fields.tm_min = 0;
-    fields.tm_sec = 0;
-    fields.tm_isdst = -1;
-    return std::mktime(&fields);
+Time window_bound(Time time, Time now, int days_back) {
+    if (!calendar::has_date(time)) throw Error(Code::invalid_argument, fmt::format("{} is not a time", time));
+    return time ? calendar::query_floor(Period::hour, time) : calendar::query_floor(Period::day, now, -days_back);
 }
 
 class TresNames {
@@ -52,7 +39,7 @@ private:
 
 /// `from` and `where` for a window. `kind` is the beginning of the table's name, such as "assoc_".
 Sql within(const ClusterName& cluster, std::string_view kind, Time start, Time end) {
-    const UsageWindow window = usage_window(start, end, std::time(nullptr));
+    const UsageWindow window = usage_window(start, end, calendar::now());
     return Sql("from ? where time_start >= ? and time_start < ?",
                cluster.table(fmt::format("{}usage_{}", kind, window.period)), window.start, window.end);
 }
@@ -115,14 +102,12 @@ Receivers each_with_heirs(Connection& db, const ClusterName& cluster, std::span<
 }  // namespace
 
 UsageWindow usage_window(Time start, Time end, Time now) {
-    UsageWindow window{whole_hour(start, now, 1), whole_hour(end, now, 0), "day"};
+    UsageWindow window{window_bound(start, now, 1), window_bound(end, now, 0), "day"};
     window.end = std::max(window.end, window.start + hour_seconds);
-    const std::tm first = local(window.start);
-    const std::tm last = local(window.end);
-    const Time length = window.end - window.start;
-    if (first.tm_hour != 0 || last.tm_hour != 0 || length < day_seconds || window.end > now) {
+    const bool whole_days = calendar::is_first_hour(window.start) && calendar::is_first_hour(window.end);
+    if (!whole_days || window.end - window.start < day_seconds || window.end > now) {
         window.period = "hour";
-    } else if (first.tm_mday == 1 && last.tm_mday == 1) {
+    } else if (calendar::is_first_day(window.start) && calendar::is_first_day(window.end)) {
         window.period = "month";
     }
     return window;

@@ -10,7 +10,7 @@ namespace tally::storage::archive {
 struct Batch {
     std::vector<std::vector<std::string>> keys;
     std::string file;  ///< The rows as an archive file, if that was asked for.
-    Time earliest_begin = usage::for_ever;
+    Time earliest_begin = for_ever;
     Time latest_end = 0;
 };
 

@@ -63,7 +63,7 @@ const std::vector<Column> cluster_usage_columns{
 };
 // clang-format on
 
-Layout usage_layout(Subject subject, usage::Period period) {
+Layout usage_layout(Subject subject, Period period) {
     const usage::BySubject<MessageType> types{{MessageType::got_cluster_usage, MessageType::got_assoc_usage,
                                                MessageType::got_qos_usage, MessageType::got_wckey_usage}};
     Layout layout{usage::table_name(subject, period),
@@ -107,7 +107,7 @@ std::vector<Layout> make_layouts() {
          {},
          Literal("script_hash_inx")},
     };
-    for (const usage::Period period : usage::periods) {
+    for (const Period period : usage::periods) {
         for (const Subject subject : usage::subjects) all.push_back(usage_layout(subject, period));
     }
     return all;

@@ -22,7 +22,7 @@ struct Layout {
     std::vector<std::string_view> key;
     Literal age = "time_end";      ///< The column that decides when a row is purged.
     Literal begin = "time_start";  ///< The time that a file is named after.
-    std::optional<usage::Period> period;
+    std::optional<Period> period;
     /// For scripts and environments, the column of the job table that refers to them.
     std::optional<Literal> referrer;
 

@@ -41,7 +41,7 @@ const Layout& read_layout(Reader& wire, protocol::MessageType type) {
     const auto of_type = std::ranges::find(layouts(), type, &Layout::type);
     if (of_type == layouts().end()) throw protocol::DecodeError("its kind of record is unknown");
     if (!of_type->period) return *of_type;
-    const auto period = static_cast<usage::Period>(field<u16>(wire, "period"));
+    const auto period = static_cast<Period>(field<u16>(wire, "period"));
     const auto found =
         std::ranges::find_if(layouts(), [&](const Layout& one) { return one.type == type && one.period == period; });
     wire.require(found != layouts().end(), "is unknown");

@@ -1,7 +1,8 @@
 #include "storage/db/pool.hpp"
 
-#include <ctime>
 #include <thread>
+
+#include "base/calendar.hpp"
 
 namespace tally::storage {
 namespace {
@@ -14,7 +15,7 @@ constexpr unsigned error_shutting_down = 1053;
 Pool::Lease Pool::lend(std::shared_ptr<Connection> connection) {
     if (closed_) throw DbError(error_shutting_down, "tallydbd is stopping");
     Connection* const address = connection.get();
-    lent_.emplace(address, Loan{std::move(connection), std::time(nullptr)});
+    lent_.emplace(address, Loan{std::move(connection), calendar::now()});
     return Lease(address, Return{this});
 }
 
@@ -41,7 +42,7 @@ void Pool::take_back(Connection* connection) {
 
 Time Pool::lent_since() {
     const std::scoped_lock lock(mutex_);
-    Time since = std::time(nullptr);
+    Time since = calendar::now();
     for (const auto& lent : lent_) since = std::min(since, lent.second.since);
     return since;
 }

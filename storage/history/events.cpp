@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/os/local_time.hpp"
+#include "base/calendar.hpp"
 #include "protocol/hostlist.hpp"
 #include "protocol/node_state.hpp"
 #include "protocol/tres.hpp"
@@ -97,7 +97,8 @@ std::vector<Event> list_events(Connection& db, const ClusterName& cluster, const
 std::vector<Instance> list_instances(Connection& db, const ClusterName& cluster, const InstanceQuery& query, Time now) {
     Filter filter;
     filter.require("node_name != '' and state & ?", node_state::powered_down)
-        .require("?", overlapping(query.start ? query.start : os::local_midnight(now, -1), query.end ? query.end : now))
+        .require("?", overlapping(query.start ? query.start : calendar::query_floor(Period::day, now, -1),
+                                  query.end ? query.end : now))
         .any_of("extra", query.extras)
         .any_of("instance_id", query.ids)
         .any_of("instance_type", query.types);

@@ -1,8 +1,6 @@
 #include "storage/intake/context.hpp"
 
-#include <ctime>
-
-#include "base/os/local_time.hpp"
+#include "base/calendar.hpp"
 #include "storage/usage/marks.hpp"
 
 namespace tally::storage::intake {
@@ -11,7 +9,7 @@ namespace {
 /// The margin covers the time from here to the commit, a lock wait included.
 bool may_be_rolled_up(Time time) {
     constexpr Time margin = 30;
-    return time < os::local_hour_start(std::time(nullptr) + margin);
+    return time < calendar::floor(Period::hour, calendar::now() + margin);
 }
 
 }  // namespace

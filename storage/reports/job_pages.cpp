@@ -81,8 +81,8 @@ bool ran_on_any(const JobLine& job, const std::vector<std::string>& sorted_nodes
 
 /// While a job is suspended, its row holds the time of that less its earlier pauses.
 void count_seconds(JobLine& job, Time now) {
-    if (job.state == job_state::suspended) job.suspended = usage::Span{static_cast<Time>(job.suspended), now}.seconds();
-    const u64 span = job.start ? usage::Span{job.start, job.end ? job.end : now}.seconds() : 0;
+    if (job.state == job_state::suspended) job.suspended = Span{static_cast<Time>(job.suspended), now}.seconds();
+    const u64 span = job.start ? Span{job.start, job.end ? job.end : now}.seconds() : 0;
     job.elapsed = span - std::min(span, job.suspended);
 }
 

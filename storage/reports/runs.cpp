@@ -9,7 +9,6 @@ namespace tally::storage::reports {
 namespace {
 
 namespace by = protocol::group_by;
-using usage::Span;
 
 struct Owner {
     std::string user, account;
@@ -47,7 +46,7 @@ public:
             filter.sql());
         for (Rows rows = db_.stream(select); rows.next();) {
             rows.read(job.eligible, job.start, job.end);
-            if (job.end <= 0) job.end = usage::for_ever;
+            if (job.end <= 0) job.end = for_ever;
             if (rows.view(3) != tres_text_) job.tres = protocol::parse_tres(tres_text_ = rows.view(3));
             job.suspensions = rows.is_null(4) ? std::vector<Span>() : suspensions_[rows.get<u64>(4)];
             if (group_by_ & by::qos) labels.qos = qos_[rows.get<u32>(5)];

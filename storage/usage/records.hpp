@@ -2,11 +2,11 @@
 
 #include <map>
 
+#include "base/span.hpp"
 #include "protocol/tres.hpp"
 #include "protocol/tres_text.hpp"
 #include "storage/cluster_name.hpp"
 #include "storage/db/connection.hpp"
-#include "storage/usage/span.hpp"
 
 /// The records from which usage is computed, with only the columns that matter to it.
 namespace tally::storage::usage {

@@ -3,15 +3,15 @@
 #include <array>
 #include <map>
 
+#include "base/calendar.hpp"
 #include "storage/cluster_name.hpp"
 #include "storage/db/connection.hpp"
-#include "storage/usage/span.hpp"
 
 namespace tally::storage::usage {
 
-/// A cluster has a usage table for each subject and period. The periods have Slurm's numbers.
+/// A cluster has a usage table for each subject and period.
 enum class Subject { cluster, association, qos, wckey };
-enum class Period { hour, day, month };
+
 inline constexpr std::array subjects{Subject::cluster, Subject::association, Subject::qos, Subject::wckey};
 inline constexpr std::array periods{Period::hour, Period::day, Period::month};
 

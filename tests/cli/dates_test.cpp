@@ -1,5 +1,6 @@
 #include "cli/arguments/dates.hpp"
 
+#include "base/calendar.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/zone.hpp"
 
@@ -33,7 +34,7 @@ TEST_CASE("dates are taken as people and Slurm write them") {
         {"Yesterday", "2026-03-14T00:00:00"},
         {"uts1773585000", "2026-03-15T10:30:00"},
     }));
-    CHECK(rollup::format_time(cli::parse_date(text, now)) == meaning);
+    CHECK(calendar::format_time(cli::parse_date(text, now)) == meaning);
 }
 
 TEST_CASE("a date that is unreadable or ambiguous is an error") {

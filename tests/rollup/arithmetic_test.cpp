@@ -11,7 +11,7 @@ namespace {
 constexpr Time june_10 = 1'749'513'600;
 constexpr Time hour = 3'600;
 
-usage::Records registered() { return {.events = {{Event::Kind::registration, {0, usage::for_ever}, "", {{1, 100}}}}}; }
+usage::Records registered() { return {.events = {{Event::Kind::registration, {0, for_ever}, "", {{1, 100}}}}}; }
 
 Usage first_hour(const usage::Records& records, UsageRules rules = UsageRules::slurm) {
     return hourly_usage(records, Periods(Period::hour, {june_10, june_10 + hour}), rules);

@@ -1,4 +1,4 @@
-#include "rollup/calendar.hpp"
+#include "base/calendar.hpp"
 
 #include "tests/support/catch.hpp"
 #include "tests/support/zone.hpp"
@@ -23,30 +23,34 @@ TEST_CASE("periods cover each second once, and nest, in every kind of zone") {
         std::size_t wrong = 0;
         for (std::size_t at = 0; at < all.size(); ++at) {
             const Span one = all[at];
-            wrong += one.empty() || floor(period, one.start) != one.start || floor(period, one.end - 1) != one.start ||
-                     next(period, one.end - 1) != one.end || floor(Period::hour, one.start) != one.start;
+            wrong += one.empty() || calendar::floor(period, one.start) != one.start ||
+                     calendar::floor(period, one.end - 1) != one.start ||
+                     calendar::next(period, one.end - 1) != one.end ||
+                     calendar::floor(Period::hour, one.start) != one.start;
         }
         CHECK(wrong == 0);
     }
 }
 
 TEST_CASE("clock changes make periods of their true length") {
-    const auto length = [](Period period, Time time) { return next(period, time) - floor(period, time); };
+    const auto length = [](Period period, Time time) {
+        return calendar::next(period, time) - calendar::floor(period, time);
+    };
     test::Zone zone("America/New_York");
     CHECK(length(Period::day, november_2 + 12 * 3600) == 25 * 3600);
-    CHECK(floor(Period::hour, november_2 + 6 * 3600 + 5) == november_2 + 6 * 3600);
+    CHECK(calendar::floor(Period::hour, november_2 + 6 * 3600 + 5) == november_2 + 6 * 3600);
     zone.set("America/Havana");
-    CHECK(floor(Period::day, november_2 + 9 * 3600) == november_2 + 4 * 3600);
+    CHECK(calendar::floor(Period::day, november_2 + 9 * 3600) == november_2 + 4 * 3600);
     zone.set("Australia/Lord_Howe");
     CHECK(length(Period::hour, 1'759'591'800) == 1800);
-    CHECK(format_time(1'759'591'800) == "2025-10-05T02:30:00");
+    CHECK(calendar::format_time(1'759'591'800) == "2025-10-05T02:30:00");
 }
 
 TEST_CASE("a purge reaches back from the start of the current period") {
     const test::Zone zone;
     const Time now = november_2 + 5'000;
-    CHECK(format_time(purge_cutoff({Retention::Unit::hours, 2}, now)) == "2025-11-01T23:00:00");
-    CHECK(format_time(purge_cutoff({Retention::Unit::days, 2}, now)) == "2025-10-31T00:00:00");
-    CHECK(format_time(purge_cutoff({Retention::Unit::months, 12}, now)) == "2024-11-01T00:00:00");
+    CHECK(calendar::format_time(purge_cutoff({Retention::Unit::hours, 2}, now)) == "2025-11-01T23:00:00");
+    CHECK(calendar::format_time(purge_cutoff({Retention::Unit::days, 2}, now)) == "2025-10-31T00:00:00");
+    CHECK(calendar::format_time(purge_cutoff({Retention::Unit::months, 12}, now)) == "2024-11-01T00:00:00");
     CHECK(purge_cutoff({Retention::Unit::months, 65'535}, now) < 0);
 }

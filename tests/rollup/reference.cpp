@@ -2,6 +2,8 @@
 
 #include <random>
 
+#include "base/calendar.hpp"
+
 namespace tally::test {
 namespace {
 
@@ -177,7 +179,7 @@ Records random_records(unsigned seed, Span span) {
     const auto below = [&](u64 limit) { return static_cast<u32>(random() % limit); };
     const auto moment = [&] {
         const Time time = span.start + below(span.seconds());
-        return below(5) == 0 ? floor(Period::hour, time) : time;
+        return below(5) == 0 ? calendar::floor(Period::hour, time) : time;
     };
     const auto stretch = [&] {
         const Time one = moment();

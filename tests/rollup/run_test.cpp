@@ -2,6 +2,7 @@
 #include <random>
 #include <thread>
 
+#include "base/calendar.hpp"
 #include "storage/usage/marks.hpp"
 #include "tests/rollup/site.hpp"
 #include "tests/support/catch.hpp"
@@ -54,10 +55,10 @@ TEST_CASE_METHOD(Site, "any order of partial runs ends as one run over the final
     }
     const auto unused = [&] { return db.value<double>(Sql("select unused_wall from v100_resv_table")); };
     const auto unused_before = unused();
-    observer.changes = [](rollup::Subject subject, rollup::Period period, const rollup::Changes& changes) {
+    observer.changes = [](rollup::Subject subject, Period period, const rollup::Changes& changes) {
         for (const auto& rows : {changes.written, changes.removed}) {
             for (const auto* row : rows) {
-                FAIL_CHECK(storage::usage::table_name(subject, period) << " at " << rollup::format_time(row->start));
+                FAIL_CHECK(storage::usage::table_name(subject, period) << " at " << calendar::format_time(row->start));
             }
         }
     };
@@ -79,7 +80,7 @@ TEST_CASE_METHOD(Site, "the automatic run moves the marks, and stops short of th
 }
 
 TEST_CASE_METHOD(Site, "a lowering made during a run is kept") {
-    observer.progress = [&](rollup::Span, Time reached) {
+    observer.progress = [&](Span, Time reached) {
         if (reached == t0 + day) storage::rewind_rollup(db, cluster, t0 + 5);
     };
     catch_up(3 * day);
@@ -101,7 +102,7 @@ TEST_CASE_METHOD(Site, "a record that commits between the snapshot and the marks
 }
 
 TEST_CASE_METHOD(Site, "a record that commits after its chunk was read ahead is not lost") {
-    observer.progress = [&](rollup::Span, Time reached) {
+    observer.progress = [&](Span, Time reached) {
         if (reached != t0 + day) return;
         std::this_thread::sleep_for(300ms);  // The next chunk has been read by then.
         job(day + 10, day + 20);

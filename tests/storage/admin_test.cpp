@@ -1,3 +1,4 @@
+#include "base/calendar.hpp"
 #include "storage/admin/accounts.hpp"
 #include "storage/admin/clusters.hpp"
 #include "storage/admin/coordinators.hpp"
@@ -67,7 +68,7 @@ TEST_CASE_METHOD(LargeSite, "the number of statements does not grow with the tre
 
 TEST_CASE("names with quotes are only data") {
     testing::ClusterDatabase site;
-    Change change{site.db, "root", std::time(nullptr)};
+    Change change{site.db, "root", calendar::now()};
     Edit edit{change};
     add_clusters(edit, {Cluster{.name = "v100"}});
     const std::string name = "o'); -- \"?\\";

@@ -6,10 +6,10 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
+#include "base/calendar.hpp"
 #include "cli/arguments/command.hpp"
 #include "cli/commands/backup/dump_file.hpp"
 #include "cli/commands/backup/generation.hpp"
-#include "rollup/calendar.hpp"
 #include "storage/dump/programs.hpp"
 #include "storage/dump/restore.hpp"
 #include "storage/schema/schema.hpp"
@@ -49,7 +49,7 @@ os::Descriptor claim_folder(const fs::path& path) {
 /// Under a name that nothing takes for a backup, until it is whole and on disk.
 void write_generation(const storage::Login& login, const fs::path& parent, Generation& generation) {
     Time now = 0;
-    while (fs::exists(parent / generation_name(login.database, now = rollup::current_time())))
+    while (fs::exists(parent / generation_name(login.database, now = calendar::now())))
         std::this_thread::sleep_for(std::chrono::milliseconds(200));
     generation.taken = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(now));
     const fs::path draft = generation.folder = parent / ".tallyctl-unfinished";

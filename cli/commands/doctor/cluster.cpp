@@ -1,3 +1,4 @@
+#include "base/calendar.hpp"
 #include "cli/commands/doctor/checkup.hpp"
 #include "cli/commands/rollup/levels.hpp"
 #include "cli/output/output.hpp"
@@ -8,7 +9,6 @@
 namespace tally::cli {
 namespace {
 
-using rollup::format_time;
 using storage::ClusterName;
 
 /// The last hour may be under way.
@@ -54,17 +54,17 @@ void check_rollup(Checkup& checkup, storage::Connection& db, const ClusterName& 
     for (const RollupLevel& level : levels) {
         if (level.gaps.empty()) continue;
         checkup.warn(
-            fmt::format("usage by {} has {}", rollup::usage::name_of(level.period), counted(level.gaps.size(), "gap")),
+            fmt::format("usage by {} has {}", storage::usage::name_of(level.period), counted(level.gaps.size(), "gap")),
             fmt::format("tallyctl rollup backfill --cluster {} --from {} --to {}", cluster.str(),
-                        format_time(level.gaps.front().start), format_time(level.gaps.back().end)));
+                        calendar::format_time(level.gaps.front().start), calendar::format_time(level.gaps.back().end)));
     }
-    checkup.all_well(hours.done_until ? fmt::format("done until {}, with no gaps", format_time(*hours.done_until))
-                                      : "no hour is due yet");
+    checkup.all_well(hours.done_until
+                         ? fmt::format("done until {}, with no gaps", calendar::format_time(*hours.done_until))
+                         : "no hour is due yet");
 }
 
 void check_gpu_types(Checkup& checkup, storage::Connection& db, const ClusterName& cluster) {
-    const auto found =
-        storage::reports::find_untracked_gpus(db, cluster, rollup::current_time() - gpu_survey_days * 86'400);
+    const auto found = storage::reports::find_untracked_gpus(db, cluster, calendar::now() - gpu_survey_days * 86'400);
     for (const auto& [type, jobs] : found.jobs_by_type) {
         const std::string tres = type.empty() ? "gres/gpu" : "gres/gpu:" + type;
         checkup.warn(fmt::format("{} asked for {}, which is not tracked", counted(jobs, "recent job"), tres),

@@ -7,11 +7,11 @@
 #include <algorithm>
 #include <array>
 
+#include "base/calendar.hpp"
 #include "cli/commands/reports/report.hpp"
 #include "cli/output/output.hpp"
 #include "common/config/values.hpp"
 #include "protocol/job_state.hpp"
-#include "rollup/calendar.hpp"
 
 namespace tally::cli {
 namespace {
@@ -69,7 +69,7 @@ Text seconds_cell(const JobLine& job, Format format) {
 template <auto member>
 Text time_cell(const JobLine& job, Format format) {
     if (job.*member <= 0 || job.*member >= no_val) return std::nullopt;
-    return format == Format::table ? rollup::format_time(job.*member) : zoned_time(job.*member);
+    return format == Format::table ? calendar::format_time(job.*member) : zoned_time(job.*member);
 }
 
 bool has_exit_code(const JobLine& job) { return job.start && job.end && job.exit_code < no_val; }

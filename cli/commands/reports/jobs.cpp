@@ -1,3 +1,4 @@
+#include "base/calendar.hpp"
 #include "cli/arguments/dates.hpp"
 #include "cli/commands/reports/job_fields.hpp"
 #include "cli/commands/reports/report.hpp"
@@ -45,13 +46,12 @@ void read_count_range(const Invocation& invocation, const std::string& option, u
 }
 
 JobPageQuery page_query(const Invocation& invocation) {
-    const Time now = rollup::current_time();
+    const Time now = calendar::now();
     const bool all_time = invocation.has("--job") || invocation.has("--after") || invocation.has(to_option.name);
-    const auto [from, to] = range_asked(
-        invocation, now, {all_time ? 0 : rollup::floor(rollup::Period::day, now), storage::usage::for_ever});
+    const auto [from, to] = range_asked(invocation, now, {all_time ? 0 : calendar::floor(Period::day, now), for_ever});
     JobPageQuery query{.choice = choice_asked(invocation),
                        .from = std::max<Time>(from, 0),
-                       .to = to == storage::usage::for_ever ? 0 : std::max<Time>(to, 1),
+                       .to = to == for_ever ? 0 : std::max<Time>(to, 1),
                        .changed_since = parse_cursor(invocation.value("--after", "start"), now),
                        .names = invocation.list("--name"),
                        .wckeys = invocation.list("--wckey"),
@@ -99,7 +99,7 @@ Status list_jobs(const Invocation& invocation) {
     rows.finish();
     if (format == Format::json) fmt::print("{},\n  \"cursor\": \"{}\"\n}}\n", limits_as_json(limits), cursor);
     if (format == Format::table && rows.count() == 0)
-        fmt::print("No jobs match{}.\n", query.from ? " since " + rollup::format_time(query.from) : "");
+        fmt::print("No jobs match{}.\n", query.from ? " since " + calendar::format_time(query.from) : "");
 
     const Status status = explain_limits(limits);
     if (format != Format::json && invocation.has("--after")) fmt::print(stderr, "cursor: {}\n", cursor);

@@ -1,7 +1,7 @@
 #include "cli/commands/reports/report.hpp"
 
+#include "base/calendar.hpp"
 #include "cli/output/output.hpp"
-#include "rollup/calendar.hpp"
 
 namespace tally::cli {
 
@@ -38,8 +38,8 @@ Format format_asked(const Invocation& invocation) {
 }
 
 std::string zoned_time(Time time) {
-    const Time minutes = (rollup::to_wall_clock(time) - time) / 60;
-    return fmt::format("{}{}{:02}:{:02}", rollup::format_time(time), minutes < 0 ? '-' : '+', std::abs(minutes) / 60,
+    const Time minutes = (calendar::to_wall_clock(time) - time) / 60;
+    return fmt::format("{}{}{:02}:{:02}", calendar::format_time(time), minutes < 0 ? '-' : '+', std::abs(minutes) / 60,
                        std::abs(minutes) % 60);
 }
 
@@ -54,7 +54,7 @@ Status explain_limits(const protocol::ReportLimits& limits) {
         complain("under PrivateData, this shows only your jobs and the accounts that you coordinate");
     if (!limits.purged_before) return Status::ok;
     complain(fmt::format("jobs that ended before {} were purged, and are missing here; sreport still has their usage",
-                         rollup::format_time(limits.purged_before)));
+                         calendar::format_time(limits.purged_before)));
     return Status::findings;
 }
 

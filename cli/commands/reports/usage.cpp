@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include "base/calendar.hpp"
 #include "base/os/descriptor.hpp"
 #include "cli/arguments/dates.hpp"
 #include "cli/commands/reports/report.hpp"
@@ -23,7 +24,6 @@ using protocol::TresName;
 using protocol::UsageGroup;
 using protocol::UsageLabels;
 using protocol::UsageReport;
-using rollup::Period;
 
 constexpr std::size_t share_bar_width = 20;
 
@@ -60,11 +60,11 @@ std::vector<UsageKey> keys_asked(const Invocation& invocation) {
 }
 
 protocol::UsageReportQuery usage_query(const Invocation& invocation, const std::vector<UsageKey>& keys) {
-    const Time now = rollup::current_time();
+    const Time now = calendar::now();
     // The daemon stops at its own present, whatever this host's clock says.
     const Time day_ahead = now + 86'400;
-    const auto [from, to] = range_asked(invocation, now, {0, storage::usage::for_ever});
-    if (from > now) throw std::runtime_error(fmt::format("--from {} lies in the future", rollup::format_time(from)));
+    const auto [from, to] = range_asked(invocation, now, {0, for_ever});
+    if (from > now) throw std::runtime_error(fmt::format("--from {} lies in the future", calendar::format_time(from)));
     if (from == to) throw std::runtime_error("the range is empty; --to is not included");
     protocol::UsageReportQuery query{.choice = choice_asked(invocation), .bounds = {std::max<Time>(from, 0)}};
     std::optional<Period> period;
@@ -73,7 +73,7 @@ protocol::UsageReportQuery usage_query(const Invocation& invocation, const std::
         if (!key.label && period != Period::day) period = key.name == "day" ? Period::day : Period::month;
     }
     for (const Time end = std::min(to, day_ahead); query.bounds.back() < end;)
-        query.bounds.push_back(period ? std::min(rollup::next(*period, query.bounds.back()), end) : end);
+        query.bounds.push_back(period ? std::min(calendar::next(*period, query.bounds.back()), end) : end);
     return query;
 }
 
@@ -199,8 +199,8 @@ public:
         }
         const bool any = print_rows(sections) > 0;
         if (format_ == Format::csv) return;
-        fmt::print("{} from {} to {}.{}\n", any ? "\nTRES-hours" : "No usage", rollup::format_time(bounds_.front()),
-                   rollup::format_time(report.until), any && priced_ ? " Total cost: " + format_money(cost) : "");
+        fmt::print("{} from {} to {}.{}\n", any ? "\nTRES-hours" : "No usage", calendar::format_time(bounds_.front()),
+                   calendar::format_time(report.until), any && priced_ ? " Total cost: " + format_money(cost) : "");
     }
 
 private:
@@ -227,7 +227,7 @@ private:
         for (const UsageKey& key : keys_) {
             const std::string text = key.label
                                          ? group.labels.*key.label
-                                         : rollup::format_time(bounds_.at(group.period)).substr(0, key.date_length);
+                                         : calendar::format_time(bounds_.at(group.period)).substr(0, key.date_length);
             cells.push_back(text.empty() ? Text() : text);
         }
         return cells;

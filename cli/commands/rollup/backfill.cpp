@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "base/calendar.hpp"
 #include "cli/arguments/dates.hpp"
 #include "cli/commands/rollup/progress.hpp"
 
@@ -32,7 +33,7 @@ Report backfill(RetryingConnection& connection, const storage::ClusterName& clus
 }
 
 Status backfill(const Invocation& invocation) {
-    const Span hours = hours_asked(invocation, current_time());
+    const Span hours = hours_asked(invocation, calendar::now());
     const Request request = request_for(invocation, hours);
     const Settings& settings = invocation.config().rollup;
     if (settings.disabled) throw std::runtime_error("DisableRollups is set; add -o DisableRollups=no to go ahead");
@@ -41,7 +42,7 @@ Status backfill(const Invocation& invocation) {
     Json clusters = Json::array();
     for (const auto& cluster : invocation.clusters(connection.db())) {
         const Report report = backfill(connection, cluster, settings, request);
-        const Json kept = report.kept_before ? Json(format_time(report.kept_before)) : Json();
+        const Json kept = report.kept_before ? Json(calendar::format_time(report.kept_before)) : Json();
         clusters.push_back({{"cluster", cluster.str()},
                             {"added", report.added},
                             {"changed", report.changed},
@@ -56,8 +57,8 @@ Status backfill(const Invocation& invocation) {
                    report.removed, request.dry_run ? " (dry run: nothing was written)" : "");
     }
     if (invocation.json) {
-        print_json({{"from", format_time(hours.start)},
-                    {"to", format_time(hours.end)},
+        print_json({{"from", calendar::format_time(hours.start)},
+                    {"to", calendar::format_time(hours.end)},
                     {"dry_run", request.dry_run},
                     {"clusters", clusters}});
     } else if (clusters.empty()) {

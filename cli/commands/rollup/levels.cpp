@@ -1,5 +1,6 @@
 #include "cli/commands/rollup/levels.hpp"
 
+#include "base/calendar.hpp"
 #include "rollup/plan.hpp"
 
 namespace tally::cli {
@@ -20,13 +21,14 @@ Time first_expected(storage::Connection& db, const storage::ClusterName& cluster
 
 std::vector<RollupLevel> rollup_levels(storage::Connection& db, const storage::ClusterName& cluster,
                                        const Settings& settings) {
-    const Time now = current_time();
+    const Time now = calendar::now();
     const auto marks = usage::read_marks(db, cluster);
     std::vector<RollupLevel> levels;
     for (const Period period : usage::periods) {
         const Time first = first_expected(db, cluster, period, settings.purge.usage, now);
-        const Time done = floor(period, std::min(marks ? (*marks)[period] : first, now));
-        levels.push_back({period, marks ? std::optional((*marks)[period]) : std::nullopt, floor(period, now) - done,
+        const Time done = calendar::floor(period, std::min(marks ? (*marks)[period] : first, now));
+        levels.push_back({period, marks ? std::optional((*marks)[period]) : std::nullopt,
+                          calendar::floor(period, now) - done,
                           settings.disabled ? std::vector<Span>() : find_gaps(db, cluster, period, {first, done})});
     }
     return levels;

@@ -1,15 +1,16 @@
 #pragma once
 
-#include "rollup/calendar.hpp"
+#include "base/calendar.hpp"
+#include "storage/usage/table.hpp"
 
 namespace tally::cli {
 
 /// How far a cluster's hours, days or months have been rolled up.
 struct RollupLevel {
-    rollup::Period period;
+    Period period;
     std::optional<Time> done_until;
     Time lag_seconds = 0;
-    std::vector<rollup::Span> gaps;
+    std::vector<Span> gaps;
 };
 
 /// The hours come first.

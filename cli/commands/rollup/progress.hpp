@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/calendar.hpp"
 #include "cli/output/output.hpp"
 #include "rollup/run.hpp"
 
@@ -7,9 +8,9 @@ namespace tally::cli {
 
 /// An observer that shows a rollup's progress.
 inline rollup::Observer showing(Progress& progress) {
-    return {.progress = [&progress](rollup::Span whole, Time reached) {
+    return {.progress = [&progress](Span whole, Time reached) {
         progress.show(static_cast<double>(reached - whole.start) / static_cast<double>(whole.seconds()),
-                      rollup::format_time(reached));
+                      calendar::format_time(reached));
     }};
 }
 

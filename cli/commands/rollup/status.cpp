@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "base/calendar.hpp"
 #include "cli/arguments/command.hpp"
 #include "cli/commands/rollup/levels.hpp"
 #include "cli/output/output.hpp"
@@ -13,14 +14,14 @@ void add_cluster(storage::Connection& db, const storage::ClusterName& cluster, c
     for (const auto& [period, done_until, lag_seconds, gaps] : rollup_levels(db, cluster, settings)) {
         result["levels"].push_back({{"cluster", cluster.str()},
                                     {"level", usage::name_of(period)},
-                                    {"done_until", done_until ? Json(format_time(*done_until)) : Json()},
+                                    {"done_until", done_until ? Json(calendar::format_time(*done_until)) : Json()},
                                     {"lag_seconds", lag_seconds},
                                     {"gaps", gaps.size()}});
         for (const Span gap : gaps) {
             result["gaps"].push_back({{"cluster", cluster.str()},
                                       {"level", usage::name_of(period)},
-                                      {"from", format_time(gap.start)},
-                                      {"to", format_time(gap.end)}});
+                                      {"from", calendar::format_time(gap.start)},
+                                      {"to", calendar::format_time(gap.end)}});
         }
     }
 }

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "base/calendar.hpp"
 #include "cli/arguments/dates.hpp"
 #include "cli/commands/rollup/progress.hpp"
 #include "rollup/saturating.hpp"
@@ -74,7 +75,7 @@ void verify(RetryingConnection& connection, const storage::ClusterName& cluster,
             Json& result) {
     // What the daemon has yet to roll up is not wrong.
     if (const auto marks = usage::read_marks(connection.db(), cluster)) {
-        hours.end = std::clamp(floor(Period::hour, (*marks)[Period::hour]), hours.start, hours.end);
+        hours.end = std::clamp(calendar::floor(Period::hour, (*marks)[Period::hour]), hours.start, hours.end);
     }
     Differences differences(connection.db(), cluster);
     Progress progress(cluster.str());
@@ -92,9 +93,9 @@ void verify(RetryingConnection& connection, const storage::ClusterName& cluster,
     differences.report(result);
     result["checked"].push_back(
         {{"cluster", cluster.str()},
-         {"from", format_time(hours.start)},
-         {"to", format_time(hours.end)},
-         {"purged_before", report.kept_before ? Json(format_time(report.kept_before)) : Json()}});
+         {"from", calendar::format_time(hours.start)},
+         {"to", calendar::format_time(hours.end)},
+         {"purged_before", report.kept_before ? Json(calendar::format_time(report.kept_before)) : Json()}});
 }
 
 void print(const Json& result, Span asked) {
@@ -105,7 +106,7 @@ void print(const Json& result, Span asked) {
     for (const Json& checked : result["checked"]) {
         const auto text = [&](const char* key) { return checked[key].get<std::string>(); };
         fmt::print("{}: checked from {} to {}{}\n", text("cluster"), text("from"), text("to"),
-                   text("to") == format_time(asked.end) ? "" : "; later hours have not been rolled up yet");
+                   text("to") == calendar::format_time(asked.end) ? "" : "; later hours have not been rolled up yet");
         if (checked["purged_before"].is_null()) continue;
         fmt::print("{}: not checked where it rests on records purged before {}\n", text("cluster"),
                    text("purged_before"));
@@ -116,7 +117,7 @@ void print(const Json& result, Span asked) {
 }
 
 Status verify(const Invocation& invocation) {
-    const Span hours = hours_asked(invocation, current_time());
+    const Span hours = hours_asked(invocation, calendar::now());
     Settings settings = invocation.config().rollup;
     const std::string rules = invocation.value("--rules", settings.rules == UsageRules::exact ? "exact" : "slurm");
     settings.rules = rules == "exact" ? UsageRules::exact : UsageRules::slurm;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/os/local_time.hpp"
+#include "base/calendar.hpp"
 #include "protocol/tres_text.hpp"
 #include "storage/admin/assignments.hpp"
 #include "storage/db/pages.hpp"
@@ -43,7 +43,7 @@ std::string with_counts(std::string_view tres, const std::vector<TresCount>& cha
 }
 
 /// Where stock begins again after a runaway fix: the last day of the month before.
-Time before_month_of(Time time) { return os::local_midnight(time, -os::local_day_of_month(time)); }
+Time before_month_of(Time time) { return calendar::floor(Period::day, calendar::floor(Period::month, time), -1); }
 
 }  // namespace
 
@@ -74,7 +74,7 @@ std::string modify_job(Change& change, const Job& job, const Job& changes, bool 
         ending.db.execute(Sql("update ? set ? where job_db_inx = ?", cluster.table("job"), all.as_update(), index));
         if (changes_usage && row.get<Time>(1)) rewind_rollup(ending.db, cluster, row.get<Time>(1));
     });
-    return fmt::format("{} submitted at {}", job.job_id, os::local_time_text(job.submit));
+    return fmt::format("{} submitted at {}", job.job_id, calendar::format_time(job.submit));
 }
 
 void end_runaway_jobs(Change& change, const std::vector<Job>& jobs) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/os/local_time.hpp"
+#include "base/calendar.hpp"
 #include "protocol/tres.hpp"
 #include "storage/db/columns.hpp"
 #include "storage/db/pages.hpp"
@@ -195,7 +195,7 @@ Sql visible_to(const ClusterName& cluster, const Viewer& viewer) {
 void apply_default_window(JobQuery& query, Time now) {
     if (query.flags & (flag::runaway | flag::no_default_usage)) return;
     Time &start = query.usage_start, &end = query.usage_end;
-    if (!start && !filled(query.jobs)) start = filled(query.states) ? now : os::local_midnight(now);
+    if (!start && !filled(query.jobs)) start = filled(query.states) ? now : calendar::query_floor(Period::day, now);
     if (!end) end = filled(query.states) && start ? start : now;
     if (end == start || end == now) ++end;  // The end is not part of the window.
 }

@@ -4,7 +4,7 @@
 
 #include "base/types.hpp"
 
-namespace tally::storage::usage {
+namespace tally {
 
 /// Later than any record, and safe to add to.
 inline constexpr Time for_ever = Time{1} << 60;
@@ -29,4 +29,4 @@ struct Span {
     }
 };
 
-}  // namespace tally::storage::usage
+}  // namespace tally

@@ -1,11 +1,10 @@
-#include "rollup/calendar.hpp"
+#include "base/calendar.hpp"
 
+#include <array>
 #include <chrono>
 #include <ctime>
 
-#include "base/os/local_time.hpp"
-
-namespace tally::rollup {
+namespace tally::calendar {
 namespace {
 
 namespace chrono = std::chrono;
@@ -49,7 +48,7 @@ Time hour_on_own_grid(Time time) { return round_down(to_wall_clock(time), hour_s
 
 }  // namespace
 
-Time current_time() { return chrono::system_clock::to_time_t(chrono::system_clock::now()); }
+Time now() { return chrono::system_clock::to_time_t(chrono::system_clock::now()); }
 
 Time to_wall_clock(Time time) { return time + offset_at(time); }
 
@@ -60,10 +59,10 @@ Time from_wall_clock(Time shown) {
     return only_later ? by_later_clocks : by_earlier_clocks;
 }
 
-Time floor(Period period, Time time) {
-    if (period != Period::hour) return step(period, time, 0);
+Time floor(Period period, Time time, int steps) {
+    if (period != Period::hour) return step(period, time, steps);
     const Time start = hour_on_own_grid(time);
-    return same_grid(start, time) ? start : grid_change(start, time);
+    return (same_grid(start, time) ? start : grid_change(start, time)) + steps * hour_seconds;
 }
 
 Time next(Period period, Time time) {
@@ -74,21 +73,34 @@ Time next(Period period, Time time) {
 
 Time ceil(Period period, Time time) { return floor(period, time) == time ? time : next(period, time); }
 
-std::string format_time(Time time) { return os::local_time_text(time); }
-
-Period period_of(Retention retention) {
-    using enum Retention::Unit;
-    return retention.unit == hours ? Period::hour : retention.unit == days ? Period::day : Period::month;
+Time query_floor(Period period, Time time, int steps) {
+    std::tm parts = local_parts(time);
+    parts.tm_min = parts.tm_sec = 0;
+    if (period != Period::hour) parts.tm_hour = 0;
+    if (period == Period::month) parts.tm_mday = 1;
+    (period == Period::hour ? parts.tm_hour : period == Period::day ? parts.tm_mday : parts.tm_mon) += steps;
+    parts.tm_isdst = -1;
+    return std::mktime(&parts);
 }
 
-Time purge_cutoff(Retention retention, Time now) {
-    const Period period = period_of(retention);
-    if (period == Period::hour) return floor(period, now) - retention.count * hour_seconds;
-    return step(period, now, -retention.count);
+bool is_first_hour(Time time) { return local_parts(time).tm_hour == 0; }
+
+bool is_first_day(Time time) { return local_parts(time).tm_mday == 1; }
+
+bool has_date(Time time) {
+    const std::time_t seconds = time;
+    std::tm parts{};
+    return ::localtime_r(&seconds, &parts) != nullptr;
 }
 
-Periods::Periods(Period period, Span span) : bounds_{floor(period, span.start)} {
-    while (!span.empty() && bounds_.back() < span.end) bounds_.push_back(next(period, bounds_.back()));
+std::string format_time(Time time) {
+    const std::tm parts = local_parts(time);
+    std::array<char, 32> text{};
+    return {text.data(), std::strftime(text.data(), text.size(), "%FT%T", &parts)};
 }
 
-}  // namespace tally::rollup
+}  // namespace tally::calendar
+
+tally::Periods::Periods(Period period, Span span) : bounds_{calendar::floor(period, span.start)} {
+    while (!span.empty() && bounds_.back() < span.end) bounds_.push_back(calendar::next(period, bounds_.back()));
+}
