@@ -1,6 +1,6 @@
 #include "cli/arguments/command.hpp"
 
-#include "common/config/values.hpp"
+#include "base/text.hpp"
 
 namespace tally::cli {
 
@@ -20,7 +20,7 @@ std::vector<Option> Command::all_options() const {
 }
 
 std::vector<std::string> Option::choices() const {
-    const auto words = common::config::split(value, '|');
+    const auto words = split(value, '|');
     return words.size() > 1 ? std::vector<std::string>(words.begin(), words.end()) : std::vector<std::string>();
 }
 

@@ -50,9 +50,6 @@ struct Invocation {
     mutable std::optional<common::Config> loaded_config;
 };
 
-/// None unless the text is digits alone.
-std::optional<u32> whole_number(std::string_view text);
-
 /// What a command works with, which decides the options that it shares with others.
 enum class Needs { database, daemon, nothing };
 

@@ -4,13 +4,12 @@
 #include <ctime>
 
 #include "base/calendar.hpp"
-#include "common/config/values.hpp"
+#include "base/text.hpp"
 
 namespace tally::cli {
 namespace {
 
 namespace chrono = std::chrono;
-using common::config::same_word;
 
 constexpr Time day_seconds = 86'400;
 
@@ -32,18 +31,19 @@ std::optional<Time> parse_offset(std::string_view text) {
     constexpr std::array<std::pair<std::string_view, Time>, 5> units{
         {{"seconds", 1}, {"minutes", 60}, {"hours", 3'600}, {"days", day_seconds}, {"weeks", 7 * day_seconds}}};
     for (const auto& [name, seconds] : units) {
-        if (same_word(name.substr(0, text.size()), text)) return (sign == '-' ? -seconds : seconds) * *count;
+        if (equal_ignoring_case(name.substr(0, text.size()), text)) return (sign == '-' ? -seconds : seconds) * *count;
     }
     return {};
 }
 
 std::optional<Time> parse_word(std::string_view text, Time now) {
     const Time today = calendar::floor(Period::day, now);
-    if (same_word(text, "today") || same_word(text, "midnight")) return today;
-    if (same_word(text, "yesterday")) return calendar::floor(Period::day, today - 1);
-    if (same_word(text, "tomorrow")) return calendar::next(Period::day, today);
-    if (same_word(text, "noon")) return calendar::from_wall_clock(calendar::to_wall_clock(today) + day_seconds / 2);
-    if (same_word(text.substr(0, 3), "now")) {
+    if (equal_ignoring_case(text, "today") || equal_ignoring_case(text, "midnight")) return today;
+    if (equal_ignoring_case(text, "yesterday")) return calendar::floor(Period::day, today - 1);
+    if (equal_ignoring_case(text, "tomorrow")) return calendar::next(Period::day, today);
+    if (equal_ignoring_case(text, "noon"))
+        return calendar::from_wall_clock(calendar::to_wall_clock(today) + day_seconds / 2);
+    if (equal_ignoring_case(text.substr(0, 3), "now")) {
         const auto offset = parse_offset(text.substr(3));
         return offset ? std::optional(now + *offset) : std::nullopt;
     }

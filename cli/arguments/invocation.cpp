@@ -1,8 +1,7 @@
-#include <charconv>
 
+#include "base/text.hpp"
 #include "cli/arguments/command.hpp"
 #include "common/config/database_login.hpp"
-#include "common/config/values.hpp"
 #include "storage/schema/schema.hpp"
 
 namespace tally::cli {
@@ -17,23 +16,17 @@ std::vector<std::string> Invocation::list(std::string_view option) const {
     const std::string text = value(option);
     if (text.empty() || text.starts_with(',') || text.ends_with(',') || text.find(",,") != text.npos)
         throw std::runtime_error(fmt::format("{} has an empty item; write a,b,c", option));
-    const auto parts = common::config::split(text, ',');
+    const auto parts = split(text, ',');
     return {parts.begin(), parts.end()};
 }
 
 u32 Invocation::number(std::string_view option, u32 least, u32 most, u32 otherwise) const {
     if (!has(option)) return otherwise;
     const std::string text = value(option);
-    const auto number = whole_number(text);
+    const auto number = parse_integer<u32>(text);
     if (number && *number >= least && *number <= most) return *number;
     throw std::runtime_error(
         fmt::format("{} takes a whole number from {} to {}, not \"{}\"", option, least, most, text));
-}
-
-std::optional<u32> whole_number(std::string_view text) {
-    u32 number = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
 const common::Config& Invocation::config() const {
@@ -51,13 +44,13 @@ std::vector<storage::ClusterName> Invocation::clusters(storage::Connection& db) 
     std::vector<storage::ClusterName> all = storage::live_clusters(db);
     if (!has(cluster_option.name)) return all;
     const std::string wanted = value(cluster_option.name);
-    std::string known;
+    std::vector<std::string> known;
     for (const storage::ClusterName& cluster : all) {
-        if (common::config::same_word(cluster.str(), wanted)) return {cluster};
-        known += (known.empty() ? "" : ", ") + cluster.str();
+        if (equal_ignoring_case(cluster.str(), wanted)) return {cluster};
+        known.push_back(cluster.str());
     }
-    throw std::runtime_error(
-        fmt::format("there is no cluster \"{}\"; the database has {}", wanted, known.empty() ? "none" : known));
+    throw std::runtime_error(fmt::format("there is no cluster \"{}\"; the database has {}", wanted,
+                                         known.empty() ? "none" : join(known, ", ")));
 }
 
 }  // namespace tally::cli

@@ -8,6 +8,7 @@
 
 #include "base/calendar.hpp"
 #include "base/os/sockets.hpp"
+#include "base/text.hpp"
 #include "common/auth/token.hpp"
 #include "common/config/config.hpp"
 #include "common/config/values.hpp"
@@ -61,7 +62,7 @@ void SlurmKeys::read_key_set(const std::string& path) {
     bool has_default = false;
     for (const json& entry : json_member(set, "keys")) {
         const auto says = [&](std::string_view name, std::string_view word) {
-            return config::same_word(text_member(entry, name).value_or(""), word);
+            return equal_ignoring_case(text_member(entry, name).value_or(""), word);
         };
         Key key{text_member(entry, "kid"), from_base64url(text_member(entry, "k").value_or(""))};
         require(key.id && std::ranges::count(keys_, key.id, &Key::id) == 0, "each key needs a kid of its own");

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "common/auth/munge.hpp"
 #include "common/auth/slurm_keys.hpp"
 #include "common/client/peer_connection.hpp"
 #include "common/config/config.hpp"
-#include "common/config/values.hpp"
 
 namespace tally::common {
 namespace {
@@ -62,7 +62,7 @@ void sign_as_client(Envelope& message, const ClientAuth& auth) {
     // Every daemon takes this hash, whatever its HashPlugin.
     const std::string payload = binding(message.type, message.body);
     const auto is = [&](std::string_view name) {
-        return config::same_word(std::string_view(auth.auth_type).substr(auth.auth_type.find('/') + 1), name);
+        return equal_ignoring_case(std::string_view(auth.auth_type).substr(auth.auth_type.find('/') + 1), name);
     };
     if (const char* token = std::getenv("SLURM_JWT")) {
         message.credential = {AuthPlugin::jwt, token};

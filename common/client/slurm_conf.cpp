@@ -8,14 +8,13 @@
 #include <utility>
 
 #include "base/os/descriptor.hpp"
+#include "base/text.hpp"
 #include "common/config/values.hpp"
-#include "storage/admin/names.hpp"
 
 namespace tally::common {
 namespace {
 
 namespace fs = std::filesystem;
-using storage::admin::folded;
 
 constexpr int slurm_conf_depth_max = 16;
 
@@ -25,7 +24,7 @@ public:
     explicit SlurmConf(const fs::path& path) : folder_(path.parent_path()) { read(path, 0); }
 
     Text operator[](const std::string& key) const {
-        const auto found = values_.find(folded(key));
+        const auto found = values_.find(lower_case(key));
         return found == values_.end() ? Text() : found->second;
     }
 
@@ -57,14 +56,14 @@ private:
     void take(const std::string& line, int depth) {
         std::istringstream words(line);
         std::string key, value;
-        if (words >> key >> std::ws && folded(key) == "include" && std::getline(words, value)) {
+        if (words >> key >> std::ws && lower_case(key) == "include" && std::getline(words, value)) {
             const Text cluster = (*this)["ClusterName"];
             if (const auto at = value.find("%c"); at != value.npos && cluster) value.replace(at, 2, *cluster);
             return read(folder_ / value, depth + 1);
         }
         words = std::istringstream(line);
         while (std::getline(words >> std::ws, key, '=') && words >> std::quoted(value, '"', '\0'))
-            values_[folded(key.substr(0, key.find_last_not_of(" \t") + 1))] = value;
+            values_[lower_case(trim(key))] = value;
     }
 
     fs::path folder_;

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 
+#include "base/text.hpp"
 #include "common/config/keys.hpp"
 #include "common/config/syntax.hpp"
 #include "common/config/values.hpp"
@@ -66,7 +66,7 @@ public:
 private:
     const Key& find(const Assignment& assignment) const {
         const auto found =
-            std::ranges::find_if(keys_, [&](const Key& key) { return config::same_word(key.name, assignment.key); });
+            std::ranges::find_if(keys_, [&](const Key& key) { return equal_ignoring_case(key.name, assignment.key); });
         if (found != keys_.end()) return *found;
         throw ConfigError(fmt::format("{}: unknown key {}", assignment.origin, assignment.key));
     }
@@ -95,9 +95,8 @@ void look_up_slurm_user(Config& config) {
     passwd entry{};
     passwd* found = nullptr;
     ::getpwnam_r(name.c_str(), &entry, buffer.data(), buffer.size(), &found);
-    uid_t uid = 0;
-    const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), uid);
-    if (!found && error == std::errc() && *end == '\0') ::getpwuid_r(uid, &entry, buffer.data(), buffer.size(), &found);
+    const auto uid = parse_integer<uid_t>(name);
+    if (!found && uid) ::getpwuid_r(*uid, &entry, buffer.data(), buffer.size(), &found);
     if (!found) refuse(config, "SlurmUser", fmt::format("there is no user \"{}\"", name));
     config.slurm_uid = entry.pw_uid;
     config.slurm_gid = entry.pw_gid;
@@ -172,9 +171,9 @@ std::string munge_socket_in(std::string_view auth_info) {
 }
 
 std::optional<std::string> list_option(std::string_view list, std::string_view name) {
-    for (const std::string_view item : config::split(list, ',')) {
+    for (const std::string_view item : split(list, ',')) {
         const std::string_view key = item.substr(0, item.find('='));
-        if (config::same_word(key, name)) return std::string(item.substr(std::min(key.size() + 1, item.size())));
+        if (equal_ignoring_case(key, name)) return std::string(item.substr(std::min(key.size() + 1, item.size())));
     }
     return {};
 }

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "base/os/subprocess.hpp"
+#include "base/text.hpp"
 #include "common/config/values.hpp"
 
 namespace tally::common {
@@ -43,7 +44,7 @@ public:
 private:
     static std::string token_in(std::string_view output) {
         constexpr std::string_view label = "TOKEN=";
-        for (std::string_view line : config::split(output, '\n')) {
+        for (std::string_view line : split(output, '\n')) {
             if (line.ends_with('\r')) line.remove_suffix(1);
             if (line.starts_with(label)) return std::string(line.substr(label.size()));
         }

@@ -1,9 +1,12 @@
 #include "common/config/keys.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <limits>
 
+#include "base/text.hpp"
 #include "common/config/values.hpp"
 
 namespace tally::common::config {
@@ -50,12 +53,11 @@ Setter port(u16& number) {
 
 /// The full name of a plugin. Slurm lets the part before the slash be left out.
 std::string_view plugin_named(std::string_view value, const std::vector<std::string_view>& supported) {
-    std::string names;
     for (const std::string_view name : supported) {
-        if (same_word(value, name) || same_word(value, name.substr(name.find('/') + 1))) return name;
-        names += fmt::format("{}{}", names.empty() ? "" : " or ", name);
+        if (equal_ignoring_case(value, name) || equal_ignoring_case(value, name.substr(name.find('/') + 1)))
+            return name;
     }
-    throw BadValue(fmt::format("{} is not supported; only {} is", value, names));
+    throw BadValue(fmt::format("{} is not supported; only {} is", value, fmt::join(supported, " or ")));
 }
 
 Setter one_plugin(std::string& plugin, const std::vector<std::string_view>& supported) {
@@ -64,9 +66,9 @@ Setter one_plugin(std::string& plugin, const std::vector<std::string_view>& supp
 
 Setter plugins(std::string& list, const std::vector<std::string_view>& supported) {
     return [&list, supported](std::string_view value) {
-        list.clear();
-        for (const std::string_view word : split(value, ','))
-            list.append(list.empty() ? "" : ",").append(plugin_named(word, supported));
+        std::vector<std::string> names;
+        for (const std::string_view word : split(value, ',')) names.emplace_back(plugin_named(word, supported));
+        list = join(names, ",");
     };
 }
 
@@ -95,7 +97,8 @@ Setter level(Config& config, Level& chosen) {
 void set_time_format(Config& config, std::string_view value) {
     constexpr std::array<std::string_view, 8> names{"iso8601_ms", "iso8601", "rfc5424_ms", "rfc5424",
                                                     "rfc3339",    "clock",   "short",      "thread_id"};
-    const auto found = std::ranges::find_if(names, [&](std::string_view name) { return mentions(value, name); });
+    const auto found =
+        std::ranges::find_if(names, [&](std::string_view name) { return contains_ignoring_case(value, name); });
     if (found == names.end()) {
         config.notices.push_back(fmt::format("\"{}\" is not a known format, and is ignored", value));
     } else {
@@ -118,8 +121,8 @@ void set_private_data(Config& config, std::string_view value) {
     config.private_data = 0;
     for (const std::string_view word : split(value, ',')) {
         u16 bits = 0;
-        for (const auto& [stem, kind] : stems) bits |= mentions(word, stem) ? static_cast<u16>(kind) : 0;
-        if (!bits && !word.empty() && !same_word(word, "none")) {
+        for (const auto& [stem, kind] : stems) bits |= contains_ignoring_case(word, stem) ? static_cast<u16>(kind) : 0;
+        if (!bits && !word.empty() && !equal_ignoring_case(word, "none")) {
             config.notices.push_back(fmt::format("\"{}\" is not a kind of data, and hides nothing", word));
         }
         config.private_data |= bits;
@@ -128,8 +131,8 @@ void set_private_data(Config& config, std::string_view value) {
 
 void set_communication(Config& config, std::string_view value) {
     config.communication_parameters = value;
-    config.ipv4 = !mentions(value, "DisableIPv4");
-    config.ipv6 = mentions(value, "EnableIPv6");
+    config.ipv4 = !contains_ignoring_case(value, "DisableIPv4");
+    config.ipv6 = contains_ignoring_case(value, "EnableIPv6");
     if (!config.ipv4 && !config.ipv6) throw BadValue("DisableIPv4 needs EnableIPv6");
     const auto number = [&](std::string_view name, int& target) {
         const auto given = list_option(value, name);
@@ -148,13 +151,13 @@ void set_auth_info(Config& config, std::string_view value) {
 
 void set_parameters(Config& config, std::string_view value) {
     config.parameters = value;
-    config.preserve_case_user = mentions(value, "PreserveCaseUser");
-    config.preserve_case_resource = mentions(value, "PreserveCaseResource");
+    config.preserve_case_user = contains_ignoring_case(value, "PreserveCaseUser");
+    config.preserve_case_resource = contains_ignoring_case(value, "PreserveCaseResource");
 }
 
 void set_metrics_address(Config& config, std::string_view value) {
     config.metrics_listen.reset();
-    if (value.empty() || same_word(value, "off")) return;
+    if (value.empty() || equal_ignoring_case(value, "off")) return;
     const std::size_t colon = value.rfind(':');
     std::string_view host = value.substr(0, colon);
     const bool bracketed = host.starts_with('[') && host.ends_with(']');

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <fstream>
 
+#include "base/text.hpp"
 #include "common/config/config.hpp"
-#include "common/config/values.hpp"
 
 namespace tally::common::config {
 namespace {
@@ -15,7 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int include_depth_max = 16;
-constexpr std::string_view blanks = " \t\r\n\v\f";
 
 /// A line without its comment and escapes, joined with those that continue it.
 struct Line {
@@ -26,11 +25,6 @@ struct Line {
 
     [[noreturn]] void refuse(std::string_view cause) const { throw ConfigError(fmt::format("{}: {}", origin, cause)); }
 };
-
-std::string_view trim(std::string_view text) {
-    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-    return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
 
 /// Adds one line of the file, and tells whether the next one continues it.
 bool append(Line& line, std::string_view raw) {
@@ -109,7 +103,7 @@ Assignment parse_assignment(const Line& line) {
 std::optional<std::string_view> included_name(std::string_view text) {
     constexpr std::string_view word = "include";
     text = trim(text);
-    if (text.size() <= word.size() || !same_word(text.substr(0, word.size()), word)) return {};
+    if (text.size() <= word.size() || !equal_ignoring_case(text.substr(0, word.size()), word)) return {};
     if (blanks.find(text[word.size()]) == blanks.npos) return {};
     return trim(text.substr(word.size()));
 }

@@ -15,12 +15,6 @@ class BadValue : public std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
-/// Both ignore case.
-bool same_word(std::string_view left, std::string_view right);
-bool mentions(std::string_view text, std::string_view part);
-
-std::vector<std::string_view> split(std::string_view text, char separator);
-
 /// The position of `text` among `words`.
 std::size_t parse_choice(std::string_view text, const std::vector<std::string_view>& words);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.hpp"
 #include "protocol/messages.hpp"
 
 namespace tally::daemon {
@@ -51,11 +52,11 @@ std::string shown_private_data(const common::Config& config) {
         {common::Private::usage, "usage"},
         {common::Private::users, "users"},
     }};
-    std::string text;
+    std::vector<std::string> hidden;
     for (const auto& [kind, word] : kinds) {
-        if (config.hides(kind)) text += fmt::format("{}{}", text.empty() ? "" : ",", word);
+        if (config.hides(kind)) hidden.emplace_back(word);
     }
-    return text.empty() ? "none" : text;
+    return hidden.empty() ? "none" : join(hidden, ",");
 }
 
 }  // namespace

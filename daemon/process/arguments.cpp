@@ -4,21 +4,20 @@
 #include <getopt.h>
 
 #include <array>
-#include <charconv>
 #include <stdexcept>
 
 #include "base/log.hpp"
+#include "base/text.hpp"
 
 namespace tally::daemon {
 namespace {
 
 int parse_nice(std::string_view text) {
-    int value = 0;
-    const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (failure != std::errc() || end != text.data() + text.size() || value < -20 || value > 19) {
+    const auto value = parse_integer<int>(text);
+    if (!value || *value < -20 || *value > 19) {
         throw std::invalid_argument(fmt::format("-n takes a number from -20 to 19, not '{}'", text));
     }
-    return value;
+    return *value;
 }
 
 }  // namespace

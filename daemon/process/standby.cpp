@@ -5,8 +5,8 @@
 #include <future>
 
 #include "base/os/pause.hpp"
+#include "base/text.hpp"
 #include "common/client/handshake.hpp"
-#include "common/config/values.hpp"
 #include "daemon/monitoring/health.hpp"
 
 namespace tally::daemon {
@@ -20,7 +20,7 @@ constexpr os::Keepalive watchful{.idle_seconds = 4, .interval_seconds = 2, .prob
 
 bool names_host(std::string_view setting, std::string_view host) {
     const auto short_form = [](std::string_view name) { return name.substr(0, name.find('.')); };
-    return setting == "localhost" || common::config::same_word(short_form(setting), short_form(host));
+    return setting == "localhost" || equal_ignoring_case(short_form(setting), short_form(host));
 }
 
 /// A connection that the primary has accepted, or none and the reason.

@@ -7,6 +7,7 @@
 #include "base/calendar.hpp"
 #include "base/os/pause.hpp"
 #include "base/os/sockets.hpp"
+#include "base/text.hpp"
 #include "common/config/database_login.hpp"
 #include "daemon/monitoring/health.hpp"
 #include "storage/admin/names.hpp"
@@ -49,7 +50,7 @@ void DatabaseMonitor::prepare() {
             "the database has no tables, and a standby creates none; check its Storage settings");
     }
     const std::string default_qos = storage::admin::folded(services_.loaded.get()->config.default_qos);
-    services_.default_qos.replace(storage::prepare_schema(*db, storage::admin::split(default_qos)));
+    services_.default_qos.replace(storage::prepare_schema(*db, list_items(default_qos)));
     services_.empty_database_guard.remember(*db);
     galera_ = storage::is_galera_node(*db);
     for (const auto& [problem, cure] : storage::check_server(*db)) log::warning("{}; {}", problem, cure);

@@ -1,7 +1,7 @@
 #include "daemon/services/rollup_scheduler.hpp"
 
 #include "base/calendar.hpp"
-#include "common/config/values.hpp"
+#include "base/text.hpp"
 #include "rollup/purge.hpp"
 #include "storage/schema/schema.hpp"
 
@@ -17,8 +17,8 @@ std::vector<ClusterName> named(std::vector<ClusterName> all, const std::vector<s
     if (names.empty()) return all;
     std::vector<ClusterName> chosen;
     for (const std::string& name : names) {
-        const auto found = std::ranges::find_if(
-            all, [&](const ClusterName& one) { return common::config::same_word(one.str(), name); });
+        const auto found =
+            std::ranges::find_if(all, [&](const ClusterName& one) { return equal_ignoring_case(one.str(), name); });
         if (found == all.end()) throw protocol::Error(protocol::Code::error, "there is no cluster " + name);
         chosen.push_back(*found);
     }

@@ -6,12 +6,10 @@
 #include <regex>
 #include <span>
 
-#include "storage/admin/names.hpp"
+#include "base/text.hpp"
 
 namespace tally::reports {
 namespace {
-
-using storage::admin::folded;
 
 constexpr int rate_decimals = 9;
 constexpr u64 nanos_per_unit = 1'000'000'000;
@@ -27,11 +25,6 @@ struct RateLine {
     std::string text;
 };
 
-std::string trimmed(const std::string& text) {
-    const std::size_t first = text.find_first_not_of(" \t");
-    return first == text.npos ? "" : text.substr(first, text.find_last_not_of(" \t") + 1 - first);
-}
-
 /// Without comments, and without rows that hold only separators. `number` follows the line being read.
 std::vector<RateLine> rate_lines(std::string_view text, int& number) {
     static const std::regex odd_blanks("\xc2\xa0|\xe2\x80\xaf|\xef\xbb\xbf");
@@ -41,8 +34,8 @@ std::vector<RateLine> rate_lines(std::string_view text, int& number) {
         text.remove_prefix(std::min(line.size() + (text.substr(line.size(), 2) == "\r\n" ? 2 : 1), text.size()));
         line = line.substr(0, line.find('#'));
         if (line.size() > rate_line_bytes_max) throw BadLine("it is too long");
-        line = trimmed(std::regex_replace(line, odd_blanks, " "));
-        if (line.find_first_not_of(",;|\" \t\x1a") != line.npos && !folded(line).starts_with("sep="))
+        line = std::string(trim(std::regex_replace(line, odd_blanks, " ")));
+        if (line.find_first_not_of(",;|\" \t\x1a") != line.npos && !lower_case(line).starts_with("sep="))
             lines.push_back({number, line});
     }
     return lines;
@@ -71,7 +64,7 @@ std::vector<std::string> cells_of(const std::string& line, char separator) {
             cells.emplace_back();
         }
     }
-    for (std::string& cell : cells) cell = trimmed(cell);
+    for (std::string& cell : cells) cell = std::string(trim(cell));
     while (!cells.empty() && cells.back().empty()) cells.pop_back();
     return cells;
 }
@@ -85,7 +78,7 @@ struct RateColumns {
 std::optional<RateColumns> heading_in(const std::string& line) {
     static const std::regex tres_word("^(tres|resource)\\b"), rate_word("\\b(rate|price|cost)");
     const char separator = separator_of(line);
-    const std::vector<std::string> cells = cells_of(folded(line), separator);
+    const std::vector<std::string> cells = cells_of(lower_case(line), separator);
     const auto matching = [](const std::regex& word) {
         return [&word](const std::string& cell) { return std::regex_search(cell, word); };
     };

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "protocol/qos.hpp"
 #include "storage/admin/limits.hpp"
 
@@ -84,24 +85,24 @@ std::string in_quotes(std::string_view value) {
 std::string any_named(std::string_view column, const Strings& values) {
     Strings terms;
     for (const std::string& value : values) terms.push_back(fmt::format("{}={}", column, in_quotes(value)));
-    return joined(terms, " || ");
+    return join(terms, " || ");
 }
 
 std::string name_among(const Strings& names) {
     Strings terms;
     for (const std::string& name : names) terms.push_back(in_quotes(name));
-    return "name in(" + joined(terms, ",") + ")";
+    return "name in(" + join(terms, ",") + ")";
 }
 
 std::string tres_change_words(Literal column, std::string_view id_column, u32 id, const std::string& limits) {
     return fmt::format("{0} = if ({1}={2}, '{3}', {0})", column.text(), id_column, id, limits);
 }
 
-std::string stored_list(const Strings& ids) { return ids.empty() ? "" : ',' + joined(ids, ",") + ','; }
+std::string stored_list(const Strings& ids) { return ids.empty() ? "" : ',' + join(ids, ",") + ','; }
 
 void check_id_edits(const List<std::string>& entries) {
     for (const std::string& entry : items(entries)) {
-        if (!entry.empty() && parse_number(parse_edit(entry).name) < 0) throw Error(Code::invalid_qos);
+        if (!entry.empty() && require_number(parse_edit(entry).name) < 0) throw Error(Code::invalid_qos);
     }
 }
 

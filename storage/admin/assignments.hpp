@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/text.hpp"
 #include "storage/admin/names.hpp"
 #include "storage/db/sql.hpp"
 
@@ -31,7 +32,7 @@ public:
     Assignments& operator+=(const Assignments& more);
 
     bool empty() const { return columns_.empty() && told_.empty(); }
-    std::string told() const { return joined(told_, ", "); }
+    std::string told() const { return join(told_, ", "); }
 
     /// `a = 1, b = 2`.
     Sql as_update() const;

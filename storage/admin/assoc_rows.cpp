@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
+
 namespace tally::storage::admin {
 
 namespace {
@@ -21,7 +23,7 @@ AssocNode read_node(const Rows& rows, const ClusterName& cluster) {
     own.user = null_if_empty(std::move(user));
     own.partition = null_if_empty(std::move(partition));
     own.parent_account = null_if_empty(std::move(parent));
-    node.qos = {split(qos), split(qos_edits)};
+    node.qos = {list_items(qos), list_items(qos_edits)};
     return node;
 }
 
@@ -130,7 +132,7 @@ std::string target_label(const Association& assoc, int account_width) {
 std::string any_assoc(const std::vector<u32>& ids) {
     Strings terms;
     for (const u32 id : ids) terms.push_back(fmt::format("id_assoc={}", id));
-    return joined(terms, " || ");
+    return join(terms, " || ");
 }
 
 }  // namespace tally::storage::admin

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "base/text.hpp"
 #include "storage/db/columns.hpp"
 #include "storage/history/conditions.hpp"
 
@@ -114,8 +115,8 @@ void name_holders(AuditEntry& entry, Holders& holders) {
         accounts.insert(holder.account);
         users.insert(holder.user);
     }
-    entry.accounts = null_if_empty(joined(Strings(accounts.begin(), accounts.end()), ","));
-    entry.users = null_if_empty(joined(Strings(users.begin(), users.end()), ","));
+    entry.accounts = null_if_empty(join(Strings(accounts.begin(), accounts.end()), ","));
+    entry.users = null_if_empty(join(Strings(users.begin(), users.end()), ","));
 }
 
 }  // namespace

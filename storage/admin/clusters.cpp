@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <random>
 
+#include "base/text.hpp"
 #include "protocol/wire.hpp"
 #include "storage/admin/federations.hpp"
 #include "storage/admin/usage.hpp"
@@ -42,7 +43,7 @@ std::vector<Cluster> select_clusters(Connection& db, const Filter& filter) {
         rows.read(cluster.name, cluster.id, cluster.classification, cluster.control_host, cluster.control_port,
                   cluster.rpc_version, cluster.dimensions, cluster.flags, member.name, member.id, member.state,
                   features);
-        if (!features.empty()) member.features = split(features);
+        if (!features.empty()) member.features = list_items(features);
     }
     return clusters;
 }
@@ -80,7 +81,7 @@ u16 choose_id(Connection& db, const ClusterName& name, u16 wanted) {
 std::string feature_text(const Strings& old, const Strings& edits) {
     Strings features = edits.empty() ? Strings() : edited(old, edits);
     std::ranges::sort(features);
-    return joined(features, ",");
+    return join(features, ",");
 }
 
 void add_cluster(Edit& edit, const Cluster& given) {

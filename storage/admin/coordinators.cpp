@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/text.hpp"
 #include "storage/admin/assoc_rows.hpp"
 
 namespace tally::storage::admin {
@@ -129,7 +130,7 @@ Strings remove_coordinators(Edit& edit, const Strings& accounts, const Strings& 
     Strings terms;
     if (!users.empty()) terms.push_back('(' + any_named("user", users) + ')');
     if (!accounts.empty()) terms.push_back('(' + any_named("acct", accounts) + ')');
-    audit(edit, MessageType::remove_account_coords, joined(terms, " && "), std::nullopt);
+    audit(edit, MessageType::remove_account_coords, join(terms, " && "), std::nullopt);
     return lines;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "storage/schema/schema.hpp"
 
 namespace tally::storage::admin {
@@ -68,7 +69,7 @@ void check_key_was_stored(Connection& db, const Identifier& table, const Key& ke
     throw Error(Code::invalid_argument,
                 fmt::format("The database cannot hold the name {}: it is too long, begins with the same 42 characters "
                             "as another, or has a character that the table's character set lacks",
-                            joined(names, " with ")));
+                            join(names, " with ")));
 }
 
 u32 put_row(Edit& edit, const Identifier& table, const Key& key, Assignments values, Literal id_column) {

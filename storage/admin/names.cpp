@@ -2,15 +2,11 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
+
 namespace tally::storage::admin {
 
-std::string folded(std::string_view name) {
-    std::string key(name.substr(0, name.find_last_not_of(' ') + 1));
-    for (char& letter : key) {
-        if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-    }
-    return key;
-}
+std::string folded(std::string_view name) { return lower_case(name.substr(0, name.find_last_not_of(' ') + 1)); }
 
 bool same_name(std::string_view a, std::string_view b) { return folded(a) == folded(b); }
 
@@ -27,25 +23,6 @@ Text null_if_empty(std::string value) { return value.empty() ? Text() : Text(std
 
 std::string padded(std::string_view value, std::size_t width) {
     return std::string(value).append(width - std::min(width, value.size()), ' ');
-}
-
-Strings split(std::string_view list) {
-    Strings pieces;
-    while (!list.empty()) {
-        const std::string_view piece = list.substr(0, list.find(','));
-        if (!piece.empty()) pieces.emplace_back(piece);
-        list.remove_prefix(std::min(list.size(), piece.size() + 1));
-    }
-    return pieces;
-}
-
-std::string joined(const Strings& pieces, std::string_view separator) {
-    std::string all;
-    for (const std::string& piece : pieces) {
-        if (&piece != pieces.data()) all += separator;
-        all += piece;
-    }
-    return all;
 }
 
 ListEdit parse_edit(const std::string& entry) {

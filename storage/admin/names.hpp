@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "base/text.hpp"
 #include "protocol/error.hpp"
 
 namespace tally::storage::admin {
@@ -22,10 +23,6 @@ Text null_if_empty(std::string value);
 
 /// With blanks after it up to `width` bytes. Slurm counts bytes in its columns, where fmt would count characters.
 std::string padded(std::string_view value, std::size_t width);
-
-/// The pieces between commas that are not empty.
-Strings split(std::string_view list);
-std::string joined(const Strings& pieces, std::string_view separator);
 
 /// One member of a list that a client sent: `+name`, `-name`, or a plain name, whose sign is 0.
 struct ListEdit {

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "base/text.hpp"
 #include "storage/admin/job_ties.hpp"
 #include "storage/admin/tres_limits.hpp"
 
@@ -84,7 +85,7 @@ std::vector<QosRow> select_qos(Connection& db, const Filter& filter) {
                   qos.priority, qos.usage_factor, qos.usage_threshold, qos.limit_factor);
         load_limits(rows, qos, counts, tres_limits);
         if (qos.grace_time == infinite) qos.grace_time = 0;
-        preempts = split(preempt_ids);
+        preempts = list_items(preempt_ids);
         if (!preempts.empty()) qos.preempts = bitmap_of(preempts, size);
     }
     return found;

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "base/text.hpp"
 #include "storage/admin/by_name.hpp"
 #include "storage/db/columns.hpp"
 
@@ -196,7 +197,7 @@ Strings modify_resources(Edit& edit, const ResourceQuery& query, const Resource&
         for (const ResourceShare& share : items(now.shares)) announce(edit, UpdateType::modify_resource, now, share);
     }
     if (resizes && !targets.shares.empty())
-        audit(edit, modify_shares_action, joined(targets.share_words, " || "), size.told());
+        audit(edit, modify_shares_action, join(targets.share_words, " || "), size.told());
     if (!targets.ids.empty()) audit(edit, MessageType::modify_res, any_named("id", targets.audited_ids), values.told());
     return targets.lines;
 }
@@ -213,7 +214,7 @@ Strings remove_resources(Edit& edit, const ResourceQuery& query) {
     retire_rows(edit, share_table, targets.shares, false);
     retire_rows(edit, resource_table, in_batches("id", targets.ids), false);
     if (picks_shares(query)) {
-        audit(edit, remove_shares_action, joined(targets.share_words, " || "), std::nullopt);
+        audit(edit, remove_shares_action, join(targets.share_words, " || "), std::nullopt);
     } else {
         for (const char* column : {"res_id", "id"})
             audit(edit, remove_shares_action, any_named(column, targets.audited_ids), std::nullopt);

@@ -1,11 +1,11 @@
 #include "storage/admin/tres.hpp"
 
 #include <fmt/core.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <array>
 
+#include "base/text.hpp"
 #include "storage/db/columns.hpp"
 
 namespace tally::storage {
@@ -21,7 +21,7 @@ constexpr auto tres_columns = [](auto& column, Is<Tres> auto& tres) {
 
 bool takes_name(const std::string& type) {
     return std::ranges::any_of(std::array{"gres", "bb", "license", "fs", "ic"},
-                               [&](const char* named) { return ::strcasecmp(type.c_str(), named) == 0; });
+                               [&](const char* named) { return equal_ignoring_case(type, named); });
 }
 
 /// A type, or "type/name".

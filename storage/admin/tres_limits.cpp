@@ -6,6 +6,7 @@
 #include <charconv>
 #include <map>
 
+#include "base/text.hpp"
 #include "protocol/tres_text.hpp"
 
 namespace tally::storage::admin {
@@ -63,7 +64,7 @@ void apply(Limits& limits, const Entry& entry) {
 
 std::string changed_tres_limits(std::string_view limits, std::string_view change) {
     Limits changed = parse(limits);
-    const Strings pieces = split(change);
+    const Strings pieces = list_items(change);
     // Where a change names a TRES twice, the first entry counts.
     std::map<u32, Entry> entries;
     for (const std::string& piece : pieces) {

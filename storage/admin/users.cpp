@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "storage/admin/by_name.hpp"
 #include "storage/admin/coordinators.hpp"
 #include "storage/admin/wckeys.hpp"
@@ -99,7 +100,7 @@ void add_user(Edit& edit, const std::string& name, const User& given) {
 std::string additions_report(const Strings& names, const User& given) {
     constexpr std::array level_names{"Not Set", "None", "Operator", "Administrator"};
     if (names.empty()) return "";
-    std::string report = " Adding User(s)\n  " + joined(names, "\n  ") + "\n Settings\n";
+    std::string report = " Adding User(s)\n  " + join(names, "\n  ") + "\n Settings\n";
     if (given.default_account) report += fmt::format("  Default Account = {}\n", *given.default_account);
     if (given.default_wckey) report += fmt::format("  Default WCKey   = {}\n", *given.default_wckey);
     if (given.admin_level != AdminLevel::not_set) {

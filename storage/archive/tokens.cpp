@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.hpp"
 #include "protocol/error.hpp"
 
 namespace tally::storage::archive {
@@ -65,8 +66,7 @@ std::size_t read_token(std::string_view text, Token& token) {
 }  // namespace
 
 bool Token::is(std::string_view wanted) const {
-    return (kind == word || kind == symbol) &&
-           std::ranges::equal(text, wanted, {}, [](unsigned char letter) { return std::tolower(letter); });
+    return (kind == word || kind == symbol) && equal_ignoring_case(text, wanted);
 }
 
 void Token::refuse(std::string_view cause) const {

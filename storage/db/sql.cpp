@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
+#include "base/text.hpp"
 #include "protocol/error.hpp"
 
 namespace tally::storage {
@@ -54,7 +54,7 @@ Filter& Filter::any_of(Literal column, const std::vector<std::string>& values) {
 
 Filter& Filter::any_number(Literal column, const List<std::string>& numbers) {
     std::vector<i64> parsed;
-    for (const std::string& number : items(numbers)) parsed.push_back(parse_number(number));
+    for (const std::string& number : items(numbers)) parsed.push_back(require_number(number));
     return any_of(column, parsed);
 }
 
@@ -63,13 +63,9 @@ Sql text_in(Literal column, const std::vector<std::string>& values) {
     return Sql("convert(? using utf8mb4) in (?)", column, values);
 }
 
-i64 parse_number(std::string_view text) {
-    i64 number = 0;
-    const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (failure != std::errc() || end != text.data() + text.size()) {
-        throw protocol::Error(protocol::Code::invalid_argument, fmt::format("'{}' is not a number", text));
-    }
-    return number;
+i64 require_number(std::string_view text) {
+    if (const auto number = parse_integer<i64>(text)) return *number;
+    throw protocol::Error(protocol::Code::invalid_argument, fmt::format("'{}' is not a number", text));
 }
 
 }  // namespace tally::storage

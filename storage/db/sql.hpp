@@ -162,6 +162,6 @@ private:
 Sql text_in(Literal column, const std::vector<std::string>& values);
 
 /// A whole number that a client sent as text. Throws if it is anything else.
-i64 parse_number(std::string_view text);
+i64 require_number(std::string_view text);
 
 }  // namespace tally::storage

@@ -52,7 +52,7 @@ Filter matching(const EventQuery& query, Time now) {
     }
     filter.any_number("reason_uid", query.reason_uids);
     filter.any(query.reasons, [](const std::string& reason) { return containing("reason", reason); });
-    filter.any(query.states, [](const std::string& state) { return in_state(parse_number(state)); });
+    filter.any(query.states, [](const std::string& state) { return in_state(require_number(state)); });
     return filter;
 }
 

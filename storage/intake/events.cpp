@@ -1,8 +1,8 @@
 #include "storage/intake/events.hpp"
 
-#include <strings.h>
 #include <unistd.h>
 
+#include "base/text.hpp"
 #include "protocol/error.hpp"
 #include "protocol/node_state.hpp"
 
@@ -31,8 +31,7 @@ void node_down(Context& context, const NodeState& node) {
     Rows open = context.db.query(
         Sql("select state, reason, time_start from ? where node_name = ? and time_end = 0", events, name));
     if (open.next()) {
-        if (open.get<u32>(0) == node.state && ::strcasecmp(open.get<std::string>(1).c_str(), reason.c_str()) == 0)
-            return;
+        if (open.get<u32>(0) == node.state && equal_ignoring_case(open.view(1), reason)) return;
         if (open.get<Time>(2) == node.event_time) {
             context.db.execute(Sql("update ? set reason = ? where node_name = ? and time_start = ?", events, reason,
                                    name, node.event_time));

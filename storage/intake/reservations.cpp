@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/log.hpp"
+#include "base/text.hpp"
 #include "storage/schema/schema.hpp"
 
 namespace tally::storage::intake {
@@ -13,13 +14,9 @@ using namespace protocol;
 /// The associations that share a reservation's idle time. Those excluded from it ("-7") are left out.
 Text members(const Text& assocs) {
     if (!assocs) return assocs;
-    std::string list;
-    for (std::size_t at = 0; at < assocs->size();) {
-        const std::size_t end = std::min(assocs->find(',', at), assocs->size());
-        if (end > at && (*assocs)[at] != '-') list.append(list.empty() ? "" : ",").append(*assocs, at, end - at);
-        at = end + 1;
-    }
-    return list;
+    std::vector<std::string> ids = list_items(*assocs);
+    std::erase_if(ids, [](const std::string& id) { return id.starts_with('-'); });
+    return join(ids, ",");
 }
 
 /// The columns that the record sets.

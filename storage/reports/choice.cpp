@@ -16,7 +16,7 @@ Sql run_by(const ClusterName& cluster, const std::vector<std::string>& users) {
         if (const auto uid = os::unix_uid(user)) {
             uids.push_back(*uid);
         } else if (!user.empty() && user.find_first_not_of("0123456789") == user.npos) {
-            uids.push_back(parse_number(user));
+            uids.push_back(require_number(user));
         } else {
             others.push_back(user);
         }

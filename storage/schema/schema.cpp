@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/log.hpp"
+#include "base/text.hpp"
 #include "protocol/wire.hpp"
 #include "storage/schema/existing_tables.hpp"
 
@@ -169,12 +170,10 @@ std::vector<u32> prepare_schema(Connection& db, const std::vector<std::string>& 
     const schema::ExistingTables existing(db);
     const Schema found = existing.schema();
     if (found != newest_schema) {
-        std::string fields;
-        for (const std::string& field : fields_dropped(found)) fields += (fields.empty() ? "" : ", ") + field;
         log::info(
             "the database has the schema of Slurm {}, and keeps it. What newer controllers send for {} is not stored "
             "until you run tallyctl schema upgrade",
-            name_of(found), fields);
+            name_of(found), join(fields_dropped(found), ", "));
     }
     create_missing(db, existing, schema::global_tables());
     run_script(db, own_tables);

@@ -8,16 +8,15 @@
 #include <array>
 
 #include "base/calendar.hpp"
+#include "base/text.hpp"
 #include "cli/commands/reports/report.hpp"
 #include "cli/output/output.hpp"
-#include "common/config/values.hpp"
 #include "protocol/job_state.hpp"
 
 namespace tally::cli {
 namespace {
 
 namespace job_state = protocol::job_state;
-using common::config::same_word;
 using protocol::JobLine;
 
 struct StateName {
@@ -138,8 +137,8 @@ std::vector<JobField> job_fields(const std::vector<std::string>& names, Format f
     }
     std::vector<JobField> chosen;
     for (const std::string& name : names) {
-        const auto found =
-            std::ranges::find_if(all, [&](const JobField& field) { return same_word(field.column.name, name); });
+        const auto found = std::ranges::find_if(
+            all, [&](const JobField& field) { return equal_ignoring_case(field.column.name, name); });
         if (found == all.end()) {
             std::vector<std::string> known;
             for (const JobField& field : all) known.push_back(field.column.name);
@@ -154,7 +153,7 @@ std::vector<JobField> job_fields(const std::vector<std::string>& names, Format f
 u32 parse_job_state(const std::string& name) {
     std::vector<std::string_view> known;
     for (const StateName& state : state_names) {
-        if (same_word(state.name, name) || same_word(state.brief, name)) return state.state;
+        if (equal_ignoring_case(state.name, name) || equal_ignoring_case(state.brief, name)) return state.state;
         known.push_back(state.name);
     }
     throw std::runtime_error(fmt::format("there is no state \"{}\"; there are {}", name, fmt::join(known, ", ")));

@@ -1,4 +1,5 @@
 #include "base/calendar.hpp"
+#include "base/text.hpp"
 #include "cli/arguments/dates.hpp"
 #include "cli/commands/reports/job_fields.hpp"
 #include "cli/commands/reports/report.hpp"
@@ -16,7 +17,8 @@ constexpr std::string_view cursor_prefix = "v1-";
 
 Time parse_cursor(const std::string& text, Time now) {
     if (text == "start") return 0;
-    const auto time = text.starts_with(cursor_prefix) ? whole_number(text.substr(cursor_prefix.size())) : std::nullopt;
+    const auto time =
+        text.starts_with(cursor_prefix) ? parse_integer<u32>(text.substr(cursor_prefix.size())) : std::nullopt;
     if (!time || *time > now + 86'400)
         throw std::runtime_error(
             fmt::format("\"{}\" is not a cursor that tallyctl jobs gave; begin with --after start", text));
@@ -25,8 +27,8 @@ Time parse_cursor(const std::string& text, Time now) {
 
 protocol::JobNumber parse_job_number(std::string_view text) {
     const std::size_t mark = text.find('_');
-    const auto id = whole_number(text.substr(0, mark));
-    const auto task = mark == text.npos ? no_val : whole_number(text.substr(mark + 1));
+    const auto id = parse_integer<u32>(text.substr(0, mark));
+    const auto task = mark == text.npos ? no_val : parse_integer<u32>(text.substr(mark + 1));
     if (!id || !task) throw std::runtime_error(fmt::format("--job takes ids such as 1234 or 1234_5, not \"{}\"", text));
     return {*id, *task};
 }
@@ -35,10 +37,10 @@ void read_count_range(const Invocation& invocation, const std::string& option, u
     if (!invocation.has(option)) return;
     const std::string text = invocation.value(option);
     const std::size_t dash = text.find('-');
-    const auto low = whole_number(text.substr(0, dash));
+    const auto low = parse_integer<u32>(text.substr(0, dash));
     const auto high = dash == text.npos         ? low
                       : dash + 1 == text.size() ? infinite
-                                                : whole_number(text.substr(dash + 1));
+                                                : parse_integer<u32>(text.substr(dash + 1));
     if (!low || !high || *high < *low)
         throw std::runtime_error(fmt::format("{} takes a count such as 2, 2-4 or 2-, not \"{}\"", option, text));
     least = *low;

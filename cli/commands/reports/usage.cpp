@@ -7,11 +7,11 @@
 
 #include "base/calendar.hpp"
 #include "base/os/descriptor.hpp"
+#include "base/text.hpp"
 #include "cli/arguments/dates.hpp"
 #include "cli/commands/reports/report.hpp"
 #include "cli/output/output.hpp"
 #include "common/client/daemon_client.hpp"
-#include "common/config/values.hpp"
 #include "protocol/tres.hpp"
 #include "reports/billing/rates_file.hpp"
 #include "rollup/saturating.hpp"
@@ -19,7 +19,6 @@
 namespace tally::cli {
 namespace {
 
-using common::config::same_word;
 using protocol::TresName;
 using protocol::UsageGroup;
 using protocol::UsageLabels;
@@ -49,7 +48,7 @@ std::vector<UsageKey> keys_asked(const Invocation& invocation) {
     std::vector<UsageKey> keys;
     for (const std::string& name :
          invocation.has("--by") ? invocation.list("--by") : std::vector<std::string>{"account"}) {
-        const auto is_it = [&](const UsageKey& key) { return same_word(key.name, name); };
+        const auto is_it = [&](const UsageKey& key) { return equal_ignoring_case(key.name, name); };
         const auto found = std::ranges::find_if(usage_keys, is_it);
         if (found == usage_keys.end())
             throw std::runtime_error(
@@ -80,7 +79,7 @@ protocol::UsageReportQuery usage_query(const Invocation& invocation, const std::
 /// `gpu:v100` will do for `gres/gpu:v100`.
 TresName tres_named(const UsageReport& report, const std::string& name, const std::string& where) {
     const auto is_it = [&](const TresName& tres) {
-        return same_word(tres.name, name) || same_word(tres.name, "gres/" + name);
+        return equal_ignoring_case(tres.name, name) || equal_ignoring_case(tres.name, "gres/" + name);
     };
     const auto found = std::ranges::find_if(report.tres, is_it);
     if (found == report.tres.end()) {

@@ -59,7 +59,7 @@ void require_window(Filter& filter, const ClusterName& cluster, const JobQuery& 
     const Time start = query.usage_start, end = query.usage_end;
     if (filled(query.states)) {
         filter.any(query.states,
-                   [&](const std::string& state) { return in_state(cluster, parse_number(state), start, end); });
+                   [&](const std::string& state) { return in_state(cluster, require_number(state), start, end); });
         return;
     }
     // A job that is asked for by name is shown even if it never became eligible.
