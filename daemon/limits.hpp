@@ -29,8 +29,7 @@ inline constexpr std::size_t reply_bytes_on_disk = 4 * reply_bytes_on_disk_per_u
 inline constexpr seconds stall_time{300};
 
 // Work.
-/// How long the thread that has answered a controller waits for its next request.
-inline constexpr std::chrono::milliseconds controller_linger{100};
+
 inline constexpr std::size_t queries_at_once = 16;
 inline constexpr std::size_t queries_at_once_per_user = 4;
 inline constexpr std::size_t requests_waiting_per_user = 1024;

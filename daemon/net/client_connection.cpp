@@ -7,8 +7,6 @@
 #include <boost/asio/read.hpp>
 #include <boost/asio/steady_timer.hpp>
 
-#include "base/os/sockets.hpp"
-
 namespace tally::daemon {
 
 namespace asio = boost::asio;
@@ -16,11 +14,14 @@ using asio::ip::tcp;
 using boost::system::error_code;
 using protocol::Code;
 
-/// One connection: read a frame, have it answered, write the reply, and again.
+/// One client's connection: it reads a frame, has the dispatcher answer it, writes the reply, and reads the next.
+/// Only the network thread runs this code. A worker posts its reply here, and never touches the socket.
 class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
 public:
-    ClientConnection(ConnectionLimits& shared_limits, tcp::socket socket, std::shared_ptr<Session> session)
-        : shared_limits_(shared_limits),
+    ClientConnection(Dispatcher& dispatcher, ConnectionLimits& shared_limits, tcp::socket socket,
+                     std::shared_ptr<Session> session)
+        : dispatcher_(dispatcher),
+          shared_limits_(shared_limits),
           socket_(std::move(socket)),
           timer_(socket_.get_executor()),
           session_(std::move(session)) {}
@@ -47,7 +48,7 @@ private:
     void read_length() { asio::async_read(socket_, asio::buffer(length_), then(&ClientConnection::check_length)); }
 
     void check_length() {
-        frame_size_ = frame_size_in(length_.data());
+        frame_size_ = protocol::decode<u32>({length_.data(), length_.size()}, protocol::newest_version);
         const std::size_t most = !session_->authenticated ? protocol::handshake_bytes_max
                                  : session_->slurm_user   ? protocol::batch_bytes_max
                                                           : limits::user_frame_bytes;
@@ -71,86 +72,46 @@ private:
         if (have > 0 && session_->authenticated)
             set_deadline(limits::stall_time, "it stopped in the middle of a frame");
         frame_.resize(std::min(frame_size_, std::max(4 * have, 16 * limits::kib)));
-        asio::mutable_buffer room = asio::buffer(frame_) + have;
-        // A small frame has usually come with its length, and needs no turn of the loop.
-        if (have == 0) room += std::max<ssize_t>(::recv(socket_.native_handle(), room.data(), room.size(), 0), 0);
-        if (room.size() == 0 && frame_.size() == frame_size_) return dispatch();
-        asio::async_read(socket_, room, then(&ClientConnection::read_body));
+        asio::async_read(socket_, asio::buffer(frame_) + have, then(&ClientConnection::read_body));
     }
 
     void dispatch() {
         mid_frame_ = false;
         clear_deadline();
         leave_unauthenticated();
-        const bool admitted = connection_claim_.has_value();
-        // A controller's thread reads the socket itself, and a large frame's claim must not wait for the next one.
-        const bool listens = !session_->registration && !frame_claim_;
-        turn_ = listens ? Turn::listening : Turn::must_be_told;
-        const auto done = [self = shared_from_this(), admitted](Reply reply, bool may_wait) {
-            return self->take_reply(std::move(reply), admitted, may_wait);
+        auto post_reply = [self = shared_from_this(), executor = socket_.get_executor()](Reply reply) mutable {
+            asio::post(executor, [connection = std::move(self), answer = std::move(reply)]() mutable {
+                connection->answered(std::move(answer));
+            });
         };
-        ends_if_left_ = shared_limits_.dispatcher->dispatch(session_, std::exchange(frame_, {}), done);
-        if (listens || ends_if_left_) listen_while_waiting();
+        const bool is_query = dispatcher_.dispatch(session_, std::exchange(frame_, {}), std::move(post_reply));
+        if (is_query) watch_for_hang_up();
     }
 
-    /// On a lane's thread. Waking another thread costs as much as a small request does, so it sends the reply itself.
-    /// The network thread neither reads nor writes the socket meanwhile.
-    std::optional<std::string> take_reply(Reply reply, bool admitted, bool may_wait) {
-        const bool may_send = admitted || session_->slurm_user;
-        const ssize_t sent = may_send ? send_some(reply.head) : 0;
-        if (may_send && std::cmp_equal(sent, reply.head.size()) && !reply.rest && !reply.hang_up && !reply.once_sent) {
-            if (Turn last = Turn::listening; turn_.compare_exchange_strong(last, Turn::answered)) return std::nullopt;
-            if (auto next = may_wait ? await_small_frame() : std::nullopt) return next;
-        }
-        asio::post(socket_.get_executor(), [self = shared_from_this(), sent, answer = std::move(reply)]() mutable {
-            self->answered(std::move(answer), sent);
-        });
-        return std::nullopt;
-    }
-
-    /// The next frame, if it comes soon and all at once. Anything else is left in the socket.
-    std::optional<std::string> await_small_frame() {
-        const int socket = socket_.native_handle();
-        if (!os::readable(socket, limits::controller_linger) || shared_limits_.stopping) return std::nullopt;
-        std::array<char, 16 * limits::kib> bytes;
-        const ssize_t waiting = ::recv(socket, bytes.data(), bytes.size(), MSG_PEEK);
-        if (std::cmp_less(waiting, protocol::length_bytes)) return std::nullopt;
-        const std::size_t size = frame_size_in(bytes.data()), whole = protocol::length_bytes + size;
-        if (size < sizeof(protocol::MessageType) || std::cmp_less(waiting, whole)) return std::nullopt;
-        if (std::cmp_less(::recv(socket, bytes.data(), whole, 0), whole)) return std::nullopt;
-        return std::string(bytes.data() + protocol::length_bytes, size);
-    }
-
-    static u32 frame_size_in(const char* bytes) {
-        return protocol::decode<u32>({bytes, protocol::length_bytes}, protocol::newest_version);
-    }
-
-    /// For the next frame, which shows that the lane is done, and for a client that leaves before then.
-    void listen_while_waiting() {
+    /// Ends the query in flight if its client leaves. A client that sends its next frame early is still there.
+    void watch_for_hang_up() {
         socket_.async_wait(tcp::socket::wait_read, [self = shared_from_this(), answers = answers_](const error_code&) {
             if (answers != self->answers_) return;
-            if (self->turn_.exchange(Turn::must_be_told) == Turn::answered) return self->answered({}, 0);
-            if (!self->ends_if_left_) return;
             char byte = 0;
             const ssize_t waiting = ::recv(self->socket_.native_handle(), &byte, 1, MSG_PEEK | MSG_DONTWAIT);
-            if (waiting < 0 && errno == EAGAIN) return self->listen_while_waiting();
+            if (waiting < 0 && errno == EAGAIN) return self->watch_for_hang_up();
             if (waiting <= 0) self->session_->abandon();
         });
     }
 
-    void answered(Reply reply, ssize_t sent) {
+    void answered(Reply reply) {
         ++answers_;
         error_code ignored;
         socket_.cancel(ignored);
         frame_claim_.reset();
-        if (session_->abandoned() && reply.once_sent) reply.once_sent();  // It may have had its reply, and left.
+        if (session_->abandoned() && reply.once_sent) reply.once_sent();  // A shutdown counts, though its client left.
         if (session_->abandoned()) return end();
         if (session_->authenticated && !session_->slurm_user && !connection_claim_) {
             if (!shared_limits_.connections.has_room(uid(), 1))
                 return refuse(Code::db_connection, "too many connections");
             connection_claim_.emplace(shared_limits_.connections, uid(), 1);
         }
-        send(std::move(reply), static_cast<std::size_t>(std::max<ssize_t>(sent, 0)));
+        send(std::move(reply));
     }
 
     void refuse(Code code, const std::string& why) {
@@ -164,9 +125,9 @@ private:
         return ::send(socket_.native_handle(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
     }
 
-    void send(Reply reply, std::size_t sent = 0) {
+    void send(Reply reply) {
         reply_ = std::move(reply);
-        sent_ = sent;
+        sent_ = 0;
         write_reply();
     }
 
@@ -221,7 +182,7 @@ private:
         connection_claim_.reset();
         error_code ignored;
         socket_.close(ignored);
-        shared_limits_.dispatcher->end(session_);
+        dispatcher_.end(session_);
     }
 
     void leave_unauthenticated() {
@@ -231,6 +192,7 @@ private:
 
     u32 uid() const { return session_->identity.uid; }
 
+    Dispatcher& dispatcher_;
     ConnectionLimits& shared_limits_;
     tcp::socket socket_;
     asio::steady_timer timer_;
@@ -243,19 +205,16 @@ private:
     std::string frame_;
     bool mid_frame_ = false;
 
-    /// How the network thread learns that the request in flight has been answered.
-    enum class Turn { listening, answered, must_be_told };
-    std::atomic<Turn> turn_ = Turn::must_be_told;
-    u64 answers_ = 0;
-    bool ends_if_left_ = false;
+    u64 answers_ = 0;  ///< Tells a watch for a hang-up that its query is over.
 
     Reply reply_;
     std::size_t sent_ = 0;
 };
 
-void serve_client(ConnectionLimits& shared_limits, tcp::socket socket, std::shared_ptr<Session> session) {
+void serve_client(Dispatcher& dispatcher, ConnectionLimits& shared_limits, tcp::socket socket,
+                  std::shared_ptr<Session> session) {
     socket.native_non_blocking(true);
-    std::make_shared<ClientConnection>(shared_limits, std::move(socket), std::move(session))->start();
+    std::make_shared<ClientConnection>(dispatcher, shared_limits, std::move(socket), std::move(session))->start();
 }
 
 }  // namespace tally::daemon

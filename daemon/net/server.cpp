@@ -45,7 +45,6 @@ std::string host_of(const tcp::endpoint& peer) {
 class Server::Network {
 public:
     explicit Network(Services& services) : services_(services), dispatcher_(services) {
-        shared_limits_.dispatcher = &dispatcher_;
         listen(services.loaded.get()->config);
         accept();
         pulse();
@@ -55,7 +54,6 @@ public:
     ~Network() { stop(); }
 
     void stop() {
-        shared_limits_.stopping = true;
         io_.stop();
         if (thread_.joinable()) thread_.join();
         error_code ignored;
@@ -70,8 +68,7 @@ private:
             acceptor_.set_option(tcp::acceptor::reuse_address(true));
             if (config.ipv6) acceptor_.set_option(asio::ip::v6_only(!config.ipv4));
             acceptor_.bind({family, config.dbd_port});
-            // Clients speak first, so one wake-up serves for both the connection and its handshake.
-            os::set_option(acceptor_.native_handle(), IPPROTO_TCP, TCP_DEFER_ACCEPT, 1);
+
             acceptor_.listen();
         } catch (const boost::system::system_error& error) {
             throw std::runtime_error(
@@ -111,7 +108,7 @@ private:
         const common::Config& config = loaded->config;
         os::tune_socket(socket.native_handle(),
                         {config.keepalive_seconds, config.keepalive_interval_seconds, config.keepalive_probes});
-        serve_client(shared_limits_, std::move(socket), std::move(session));
+        serve_client(dispatcher_, shared_limits_, std::move(socket), std::move(session));
     }
 
     // Destroyed from the bottom: the lanes finish while the loop can still take their replies, and the clients go

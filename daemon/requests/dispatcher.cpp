@@ -108,18 +108,12 @@ bool Dispatcher::dispatch(const std::shared_ptr<Session>& session, std::string f
     const Route* route = find_route(type);
     WorkerPool* pool = pool_for(*session, route);
     const bool is_query = pool == &queries_ && route->run_on == RunOn::query;
-    auto work = [this, session, done, on_intake = pool == &intake_, next = std::optional(std::move(frame))]() mutable {
-        while (next) {
-            Reply reply = answer_frame(services_, *session, *next);
-            // All that a controller sends comes to this pool, so the thread can take its next request itself.
-            next = done(std::move(reply), on_intake && session->registration && !session->admin_transaction);
-        }
-    };
+    auto work = [this, session, done, request = std::move(frame)] { done(answer_frame(services_, *session, request)); };
     if (!pool) {
         work();
     } else if (!pool->submit(session->identity.uid, std::move(work))) {
         const std::string comment = "Too many of your requests are waiting; try again later";
-        done(refuse(*session, type, Code::db_connection, comment, comment), false);
+        done(refuse(*session, type, Code::db_connection, comment, comment));
     }
     return is_query;
 }

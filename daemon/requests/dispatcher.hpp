@@ -8,8 +8,7 @@ namespace tally::daemon {
 /// Takes frames from the network thread to the lanes.
 class Dispatcher {
 public:
-    /// Takes a reply. If `may_wait`, it may block briefly, and return the next frame for this thread to answer.
-    using Done = std::function<std::optional<std::string>(Reply reply, bool may_wait)>;
+    using Done = std::function<void(Reply)>;
 
     explicit Dispatcher(Services& services);
 
