@@ -20,9 +20,6 @@ public:
     /// From now on it throws where it would wait for another rollup, or try again after a conflict.
     void never_wait() { patient_ = false; }
 
-    /// Whether more urgent work needs the processor now.
-    std::function<bool()> must_give_way = [] { return false; };
-
     /// Runs `work`. After a lock wait timeout, a deadlock or a snapshot conflict it logs, waits and runs it again.
     void retry(std::string_view what, const std::function<void()>& work);
 

@@ -118,7 +118,7 @@ private:
     Usage read_usage(Period period, Span span) {
         Usage stored;
         for (const Subject subject : subjects_) {
-            if (!span.empty()) stored[subject] = table(subject, period).read(db_, span, connection_.must_give_way());
+            if (!span.empty()) stored[subject] = table(subject, period).read(db_, span);
         }
         return stored;
     }
@@ -168,7 +168,7 @@ private:
         chunk_days_ = std::clamp<std::size_t>(chunk_size_wanted / size_per_day, 1, chunk_days_max);
         // A dry run holds no lock, so it must see records and usage in one snapshot.
         const Span following = chunk_from(chunk.end);
-        if (!following.empty() && !request_.dry_run && !connection_.must_give_way()) lookahead_.start(following);
+        if (!following.empty() && !request_.dry_run) lookahead_.start(following);
     }
 
     /// The days of this run come from memory, which a dry run has not stored.

@@ -29,13 +29,9 @@ Reply list_jobs(Call& call, const JobQuery& query, const std::optional<storage::
     const bool texts_of_all = (query.flags & (job_query_flag::script | job_query_flag::env)) && !filled(query.jobs);
     if (!texts_of_all) {
         std::optional<storage::Transaction> snapshot;
-        // One job by id, which hooks ask for in great numbers, is not worth the three round trips of a snapshot.
-        const bool is_look_up = filled(query.jobs) && query.jobs->size() == 1 && !filled(query.states);
-        if (!call.session.admin_transaction && !is_look_up)
-            snapshot.emplace(call.db(), storage::Transaction::Kind::snapshot);
-        storage::jobs::for_each_job(
-            call.db(), query, viewer, calendar::now(), [&](const Job& job) { jobs.add(job); },
-            [&] { return call.services.right_of_way.must_give_way(); });
+
+        if (!call.session.admin_transaction) snapshot.emplace(call.db(), storage::Transaction::Kind::snapshot);
+        storage::jobs::for_each_job(call.db(), query, viewer, calendar::now(), [&](const Job& job) { jobs.add(job); });
     }
     return jobs.finish(MessageType::got_jobs);
 }

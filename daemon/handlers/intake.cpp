@@ -47,7 +47,6 @@ public:
 
     /// One reply for each message. If it throws, those in `replies` still hold.
     void take(std::span<const std::string_view> messages) try {
-        call_.services.right_of_way.note_record(now_);
         adopt_controller(call_);
         records_.reserve(messages.size());
         for (const std::string_view message : messages) {

@@ -108,7 +108,7 @@ void RollupScheduler::roll_cluster(rollup::RetryingConnection& connection, const
                                    const rollup::Request& request, bool then_purge) {
     const auto loaded = loaded_.get();
     const rollup::Settings& settings = loaded->config.rollup;
-    connection.must_give_way = [this] { return right_of_way_.must_give_way(); };
+
     const rollup::Report report = rollup::roll_up(connection, cluster, settings, request);
     log_report(cluster, request, report);
     const auto took = [&](Period period) {

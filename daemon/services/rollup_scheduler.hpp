@@ -4,7 +4,6 @@
 #include <thread>
 
 #include "daemon/services/loaded_config.hpp"
-#include "daemon/services/right_of_way.hpp"
 #include "daemon/services/statistics.hpp"
 #include "rollup/run.hpp"
 
@@ -14,8 +13,8 @@ namespace tally::daemon {
 /// Each run has a connection of its own, and holds a lock in the database against every other.
 class RollupScheduler {
 public:
-    RollupScheduler(CurrentConfig& loaded, storage::Login login, Statistics& statistics, const RightOfWay& right_of_way)
-        : loaded_(loaded), login_(std::move(login)), statistics_(statistics), right_of_way_(right_of_way) {}
+    RollupScheduler(CurrentConfig& loaded, storage::Login login, Statistics& statistics)
+        : loaded_(loaded), login_(std::move(login)), statistics_(statistics) {}
     ~RollupScheduler() { stop(); }
 
     /// Begins the automatic runs.
@@ -49,7 +48,7 @@ private:
     CurrentConfig& loaded_;
     const storage::Login login_;
     Statistics& statistics_;
-    const RightOfWay& right_of_way_;
+
     std::stop_source stop_;
     std::mutex mutex_;
     std::condition_variable_any wakeup_;

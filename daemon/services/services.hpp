@@ -25,8 +25,8 @@ struct Services {
     PendingUnixUsers pending_unix_users;
     ReplySpace reply_space;
     Statistics statistics;
-    RightOfWay right_of_way;
-    RollupScheduler rollups{loaded, pool.login(), statistics, right_of_way};
+
+    RollupScheduler rollups{loaded, pool.login(), statistics};
     common::EmptyDatabaseGuard empty_database_guard{loaded.get()->config};
     Replica replica{loaded.get()->config, pool.login()};
 

@@ -10,7 +10,7 @@ namespace tally::storage::usage {
 namespace {
 
 constexpr std::size_t series_per_query = 200;
-constexpr std::size_t series_per_short_query = 16;
+
 constexpr std::size_t rows_per_jump = 32;
 
 /// How a subject's tables spell a Series.
@@ -107,13 +107,12 @@ Span Table::extent(Connection& db) {
     return whole;
 }
 
-UsageRows Table::read(Connection& db, Span span, bool gives_way) {
-    const std::size_t batch_size = gives_way ? series_per_short_query : series_per_query;
+UsageRows Table::read(Connection& db, Span span) {
     // An id stays within one batch, so that no two cover the same row.
     std::vector<std::vector<Series>> batches;
     for (const auto& [one, last] : series(db)) {
         if (last < span.start) continue;
-        if (batches.empty() || (batches.back().size() >= batch_size && batches.back().back().id != one.id))
+        if (batches.empty() || (batches.back().size() >= series_per_query && batches.back().back().id != one.id))
             batches.emplace_back();
         batches.back().push_back(one);
     }

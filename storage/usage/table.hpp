@@ -67,8 +67,7 @@ class Table {
 public:
     Table(const ClusterName& cluster, Subject subject, Period period);
 
-    /// To give way, it reads by many short statements, between which the server takes up other work.
-    UsageRows read(Connection& db, Span span, bool gives_way = false);
+    UsageRows read(Connection& db, Span span);
 
     /// From the start of the first row to just after the start of the last.
     Span extent(Connection& db);

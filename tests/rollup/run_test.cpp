@@ -120,27 +120,24 @@ TEST_CASE_METHOD(Site, "the result is the same with a second connection, without
         Sql("insert into v100_resv_table (id_resv, resv_name, assoclist, time_start, time_end, tres)"
             " values (1, 'r', '11', ?, ?, '1=10')",
             t0, t0 + 25 * day));
-    const std::string_view second_connection = GENERATE("used", "not wanted", "refused");
+    const std::string_view second_connection = GENERATE("used", "refused");
     int logins = 0;
     storage::Login counted = login;
     counted.password = [&]() -> std::string { return ++logins > 1 && second_connection == "refused" ? "wrong" : ""; };
     rollup::RetryingConnection own(counted);
-    own.must_give_way = [&] { return second_connection == "not wanted"; };
 
     rollup::roll_up(own, cluster, settings, {}, observer, t0 + 30 * day);
-    CHECK((logins > 1) == (second_connection != "not wanted"));
+    CHECK(logins > 1);
     CHECK(hourly_mark() == 30 * day);
     CHECK(cpu_seconds("assoc_usage_day") == 250 * day);
     CHECK(db.value<double>(Sql("select unused_wall from v100_resv_table")) == 5.0 * day);
 }
 
-TEST_CASE_METHOD(Site, "a rollup sees each stored row once, whether it gives way or not") {
+TEST_CASE_METHOD(Site, "a rollup sees each stored row once") {
     constexpr u32 associations = 150;  // With two TRES each, more than any one statement reads.
     for (u32 id = 1; id <= associations; ++id) job(0, 2 * hour, id);
     roll(0, day);
     db.execute(Sql("update v100_assoc_usage_hour_table set alloc_secs = 1"));
-    const bool gives_way = GENERATE(false, true);
-    connection.must_give_way = [&] { return gives_way; };
 
     const rollup::Report again = roll(0, day);
     CHECK(again.changed == associations * 2 * 2);

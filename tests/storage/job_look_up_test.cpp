@@ -10,7 +10,7 @@ using namespace tally::storage;
 
 namespace {
 
-/// One job id is read by a statement of its own, which must answer as the general way does.
+/// One job, which is asked for alone and in a list.
 struct LookUp : testing::ClusterDatabase {
     LookUp() {
         db.execute(

@@ -28,8 +28,8 @@ struct Paging : testing::ClusterDatabase {
         for (u32 job = first_job; job <= last_job; ++job) step_counts.at(job - 1) = count;
     }
 
-    void for_each_job(const std::function<void(const Job&)>& visit, bool gives_way = false) {
-        jobs::for_each_job(db, {.usage_start = 1}, {}, 1'000, visit, [=] { return gives_way; });
+    void for_each_job(const std::function<void(const Job&)>& visit) {
+        jobs::for_each_job(db, {.usage_start = 1}, {}, 1'000, visit);
     }
 
     u64 rows_sent() {
@@ -50,19 +50,18 @@ TEST_CASE_METHOD(Paging, "every job comes once, in order and with its own steps,
     add_steps(602, 602, 1);
     add_steps(1590, 1600, 400);
     add_steps(1540, 1540, 97);
-    for (const bool gives_way : {false, true}) {
-        std::vector<std::size_t> seen;
-        std::size_t misplaced = 0;
-        const auto visit = [&](const Job& job) {
-            seen.push_back(job.steps.size());
-            misplaced += job.job_id != seen.size();
-            for (u32 at = 0; at < job.steps.size(); ++at)
-                misplaced += job.steps[at].id.step_id != at || job.steps[at].name != std::to_string(job.job_id);
-        };
-        for_each_job(visit, gives_way);
-        CHECK(seen == step_counts);
-        CHECK(misplaced == 0);
-    }
+
+    std::vector<std::size_t> seen;
+    std::size_t misplaced = 0;
+    const auto visit = [&](const Job& job) {
+        seen.push_back(job.steps.size());
+        misplaced += job.job_id != seen.size();
+        for (u32 at = 0; at < job.steps.size(); ++at)
+            misplaced += job.steps[at].id.step_id != at || job.steps[at].name != std::to_string(job.job_id);
+    };
+    for_each_job(visit);
+    CHECK(seen == step_counts);
+    CHECK(misplaced == 0);
 }
 
 TEST_CASE_METHOD(Paging, "jobs with many steps are handed out before all those steps are read") {

@@ -19,12 +19,6 @@ namespace {
 using namespace protocol;
 namespace flag = job_query_flag;
 
-/// The server reads this many jobs in well under a millisecond, so whatever waits for its core does not wait long.
-constexpr std::size_t short_page_size = 32;
-
-/// Each row of a job joined with its steps repeats the job, so the join pays only for a few.
-constexpr std::size_t joined_steps_max = 16;
-
 /// A step takes about 2 KB, and a job may have tens of thousands.
 constexpr std::size_t page_steps_max = 4096;
 constexpr std::size_t kept_steps_max = page_steps_max / page_size;
@@ -76,30 +70,6 @@ public:
         return parts;
     }
 
-    /// Makes a page of the job that the lookup finds, if any, with one statement. False if it finds several jobs, or
-    /// many steps, or if every step's row would repeat a script.
-    bool read_if_small(Lookup lookup) {
-        if (with_steps_ && (query_.flags & (flag::script | flag::env))) return false;
-        lookup.condition.append(" limit ?", joined_steps_max + 1);
-        std::size_t count = 0;
-        std::size_t step_at = 0;
-        for (Rows rows = job_rows(lookup, with_steps_); rows.next();) {
-            if (count++ == 0) {
-                begin(std::array{rows.get<u64>(0)});
-                step_at = load_job(rows);
-            }
-            if (count > joined_steps_max || rows.get<u64>(0) != indexes_.front()) return false;
-            if (with_steps_ && rows.get<std::optional<u64>>(step_at)) load_step(rows, step_at);
-        }
-        for (Entry& entry : page()) {
-            std::ranges::sort(std::span(entry.job.steps).first(entry.step_count), {}, [](const Step& step) {
-                return std::pair(static_cast<i32>(step.id.step_id), step.id.het_component);
-            });
-        }
-        settle();
-        return true;
-    }
-
     /// Hands out the page last read. It does not use the database.
     void deliver(const std::function<void(const Job&)>& visit) {
         for (Entry& entry : page()) {
@@ -127,7 +97,7 @@ private:
 
     bool read_within(Page jobs, std::size_t steps_max) {
         begin(jobs);
-        for (Rows rows = job_rows({"primary", Sql("j.job_db_inx in (?)", indexes_)}); rows.next();) load_job(rows);
+        for (Rows rows = job_rows(); rows.next();) load_job(rows);
         if (with_steps_ && read_steps(steps_max + 1) > steps_max) {
             std::ranges::for_each(page(), release_steps);
             return false;
@@ -154,30 +124,17 @@ private:
         }
     }
 
-    Sql step_fields() const {
-        return Sql("s.job_db_inx, ??", column_names<Step>(step_columns, schema_), nodes_ ? Sql(", s.node_inx") : Sql());
+    Rows job_rows() {
+        return db_.stream(
+            Sql("select ?, ?, ? from ? j force index (primary) left join ? a using (id_assoc)"
+                " where j.job_db_inx in (?)",
+                column_names<Job>(job_columns, schema_),
+                shared_text(flag::script, "batch_script", "job_script", "script_hash_inx"),
+                shared_text(flag::env, "env_vars", "job_env", "env_hash_inx"), cluster_.table("job"),
+                cluster_.table("assoc"), indexes_));
     }
 
-    Sql step_in_window() const {
-        return Sql("s.time_start <= ? and (s.time_end = 0 or s.time_end >= ?)", window_.end, window_.start);
-    }
-
-    Rows job_rows(const Lookup& lookup, bool joins_steps = false) {
-        Sql fields("?, ?, ?", column_names<Job>(job_columns, schema_),
-                   shared_text(flag::script, "batch_script", "job_script", "script_hash_inx"),
-                   shared_text(flag::env, "env_vars", "job_env", "env_hash_inx"));
-        Sql tables("? j force index (?) left join ? a using (id_assoc)", cluster_.table("job"), lookup.indexes,
-                   cluster_.table("assoc"));
-        if (joins_steps) {
-            fields.append(", ?", step_fields());
-            tables.append(" left join ? s force index (primary) on s.job_db_inx = j.job_db_inx and ?",
-                          cluster_.table("step"), step_in_window());
-        }
-        return db_.stream(Sql("select ? from ? where ?", fields, tables, lookup.condition));
-    }
-
-    /// Returns the first column not used.
-    std::size_t load_job(const Rows& rows) {
+    void load_job(const Rows& rows) {
         Entry& entry = *by_index_.at(rows.get<u64>(0));
         Job& job = entry.job;
         std::size_t next = read_record(rows, job_columns, job);
@@ -188,7 +145,6 @@ private:
         entry.stored_start = job.start;
         complete(job);
         choose_steps(entry);
-        return next;
     }
 
     void settle() {
@@ -247,25 +203,28 @@ private:
     }
 
     Sql steps_of(const std::vector<u64>& indexes) const {
-        return Sql("? s force index (primary) where job_db_inx in (?) and ?", cluster_.table("step"), indexes,
-                   step_in_window());
+        return Sql(
+            "? s force index (primary) where job_db_inx in (?) and s.time_start <= ?"
+            " and (s.time_end = 0 or s.time_end >= ?)",
+            cluster_.table("step"), indexes, window_.end, window_.start);
     }
 
     /// Returns the number of rows read.
     std::size_t read_steps(std::size_t limit) {
-        Rows rows = db_.stream(Sql("select ? from ? order by job_db_inx, id_step, step_het_comp limit ?", step_fields(),
+        Rows rows = db_.stream(Sql("select s.job_db_inx, ?? from ? order by job_db_inx, id_step, step_het_comp limit ?",
+                                   column_names<Step>(step_columns, schema_), nodes_ ? Sql(", s.node_inx") : Sql(),
                                    steps_of(indexes_), limit));
         std::size_t count = 0;
-        for (; rows.next(); ++count) load_step(rows, 0);
+        for (; rows.next(); ++count) load_step(rows);
         return count;
     }
 
-    void load_step(const Rows& rows, std::size_t at) {
-        Entry& entry = *by_index_.at(rows.get<u64>(at));
+    void load_step(const Rows& rows) {
+        Entry& entry = *by_index_.at(rows.get<u64>(0));
         std::vector<Step>& steps = entry.job.steps;
         if (steps.size() == entry.step_count) steps.emplace_back();
         Step& step = steps[entry.step_count];
-        const std::size_t next = read_record(rows, step_columns, step, at + 1);
+        const std::size_t next = read_record(rows, step_columns, step, 1);
         if (nodes_ && !nodes_->matches(rows.view(next), entry.stored_start)) return;
         if (!entry.steps_wanted.empty() && std::ranges::count(entry.steps_wanted, step.id.step_id) == 0) return;
         step.id.job_id = entry.job.job_id;
@@ -289,13 +248,7 @@ private:
 };
 
 void visit_cluster(Connection& db, const ClusterName& cluster, const JobQuery& query,
-                   const std::optional<Viewer>& viewer, Time now, const std::function<void(const Job&)>& visit,
-                   const std::function<bool()>& must_give_way) {
-    // Hooks ask for single jobs in great numbers, and the server takes longer to plan a statement than to run it.
-    if (const auto lookup = lookup_by_id(cluster, query, viewer)) {
-        PageReader reader(db, cluster, query, nullptr, now);
-        if (reader.read_if_small(*lookup)) return reader.deliver(visit);
-    }
+                   const std::optional<Viewer>& viewer, Time now, const std::function<void(const Job&)>& visit) {
     std::optional<NodeFilter> filter;
     if (query.used_nodes)
         filter.emplace(db, cluster, *query.used_nodes, query.usage_start, query.usage_end ? query.usage_end : now);
@@ -308,14 +261,13 @@ void visit_cluster(Connection& db, const ClusterName& cluster, const JobQuery& q
     std::future<void> delivery;
     bool crowded = false;  // Steps are counted first only where the page before had too many.
     for (Page rest = indexes; !rest.empty();) {
-        const bool gives_way = must_give_way && must_give_way();
         const auto hand_out = [&](bool is_last) {
             if (delivery.valid()) delivery.get();
-            const std::launch launch = gives_way || is_last ? std::launch::deferred : std::launch::async;
+            const std::launch launch = is_last ? std::launch::deferred : std::launch::async;
             delivery = std::async(launch, &PageReader::deliver, reader, std::cref(visit));
             std::swap(reader, other);
         };
-        const Page page = rest.first(std::min(gives_way ? short_page_size : page_size, rest.size()));
+        const Page page = rest.first(std::min(page_size, rest.size()));
         rest = rest.subspan(page.size());
         if (!crowded && reader->read_if_it_fits(page)) {
             hand_out(rest.empty());
@@ -334,19 +286,19 @@ void visit_cluster(Connection& db, const ClusterName& cluster, const JobQuery& q
 }  // namespace
 
 void for_each_job(Connection& db, JobQuery query, const std::optional<Viewer>& viewer, Time now,
-                  const std::function<void(const Job&)>& visit, const std::function<bool()>& must_give_way) {
+                  const std::function<void(const Job&)>& visit) {
     apply_default_window(query, now);
     // One cluster, rightly spelt, is the usual case, and needs no look-up. If it has no tables, nothing has been
     // visited.
     if (items(query.clusters).size() == 1 && ClusterName::is_valid(query.clusters->front())) {
         try {
-            return visit_cluster(db, ClusterName(query.clusters->front()), query, viewer, now, visit, must_give_way);
+            return visit_cluster(db, ClusterName(query.clusters->front()), query, viewer, now, visit);
         } catch (const DbError& error) {
             if (error.fault() != Fault::missing) throw;
         }
     }
     for (const ClusterName& cluster : admin::chosen_clusters(db, query.clusters))
-        visit_cluster(db, cluster, query, viewer, now, visit, must_give_way);
+        visit_cluster(db, cluster, query, viewer, now, visit);
 }
 
 }  // namespace tally::storage::jobs

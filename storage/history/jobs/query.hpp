@@ -16,10 +16,8 @@ struct Viewer {
 
 /// Visits the jobs that match, with their steps, by cluster, job id and submit time. It holds a few bytes for each
 /// job and two pages of whole ones, which are shorter where jobs have many steps. Run it in a snapshot for the pages to
-/// agree; `visit` must not use `db`, and may be called on another thread. While `must_give_way` says so, it works in
-/// short bursts on one thread.
+/// agree; `visit` must not use `db`, and may be called on another thread.
 void for_each_job(Connection& db, protocol::JobQuery query, const std::optional<Viewer>& viewer, Time now,
-                  const std::function<void(const protocol::Job&)>& visit,
-                  const std::function<bool()>& must_give_way = {});
+                  const std::function<void(const protocol::Job&)>& visit);
 
 }  // namespace tally::storage::jobs

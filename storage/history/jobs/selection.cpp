@@ -200,18 +200,6 @@ void apply_default_window(JobQuery& query, Time now) {
     if (end == start || end == now) ++end;  // The end is not part of the window.
 }
 
-std::optional<Lookup> lookup_by_id(const ClusterName& cluster, const JobQuery& query,
-                                   const std::optional<Viewer>& viewer) {
-    constexpr u32 unusual = flag::runaway | flag::whole_het_job | flag::no_whole_het_job;
-    if (items(query.jobs).size() != 1 || query.used_nodes || (query.flags & unusual)) return std::nullopt;
-    const JobSelector& job = query.jobs->front();
-    const u32 id = job.id.job_id;
-    if (id == 0 || job.id.sluid || job.array_task_id != no_val || job.het_job_offset != no_val) return std::nullopt;
-    Filter filter = matching(cluster, query, viewer);
-    filter.require("id_job = ? or id_array_job = ? or het_job_id = ?", id, id, id);
-    return Lookup{"id_job, array_job, het_job", filter.sql()};
-}
-
 std::vector<u64> select_jobs(Connection& db, const ClusterName& cluster, const JobQuery& query,
                              const std::optional<Viewer>& viewer, const NodeFilter* nodes) {
     std::vector<Candidate> jobs = find_candidates(db, cluster, query, matching(cluster, query, viewer), nodes);

@@ -12,15 +12,6 @@ Sql visible_to(const ClusterName& cluster, const Viewer& viewer);
 /// Fills in the start and end that the query leaves out, as the manual of sacct describes.
 void apply_default_window(protocol::JobQuery& query, Time now);
 
-/// For a query that names one job id and no nodes: the rest of a statement on the job table, as `j`, that finds all its
-/// candidates. If there is only one, that is the answer.
-struct Lookup {
-    Literal indexes;
-    Sql condition;
-};
-std::optional<Lookup> lookup_by_id(const ClusterName& cluster, const protocol::JobQuery& query,
-                                   const std::optional<Viewer>& viewer);
-
 /// Their indexes, in order of job id and submit time.
 std::vector<u64> select_jobs(Connection& db, const ClusterName& cluster, const protocol::JobQuery& query,
                              const std::optional<Viewer>& viewer, const NodeFilter* nodes);
