@@ -8,27 +8,45 @@
 
 namespace tally::storage {
 
-/// A transaction that somebody answers for, and what must follow from it.
-struct Change {
+/// One write transaction, with who makes it and what must follow from it. Every change to records, and to accounts and
+/// the like, is made in one and ends in `commit`. Destroying it uncommitted rolls it back.
+class Change {
+public:
+    /// Begins the transaction.
+    Change(Connection& connection, std::string user);
+
     Connection& db;
     std::string actor;  ///< The user name for the audit table.
-    Time now = 0;
-
-    /// Sent to the controllers after the commit, in order.
-    protocol::Updates updates = {};
-
+    Time now;           ///< The time for `mod_time` and the audit table.
+    /// To be sent to the controllers after the commit, in order.
+    protocol::Updates updates;
     /// Run just before the commit. Writes to rows that job records also need go here, because the transaction may
     /// wait at sacctmgr's prompt with its locks held.
-    std::vector<std::function<void(Change&)>> before_commit = {};
+    std::vector<std::function<void(Change&)>> before_commit;
+    /// Run after the commit, for DDL and rollups. Each must check that it is still called for. A failure is only
+    /// logged.
+    std::vector<std::function<void(Connection&)>> after_commit;
 
-    /// Run after the commit, for DDL. Each must check that it is still called for. A failure is only logged.
-    std::vector<std::function<void(Connection&)>> after_commit = {};
+    /// Runs `work`. If that throws, its rows, updates and put-off work are undone, and all that came before is kept.
+    void attempt(const std::function<void()>& work);
 
-    /// Runs that work.
-    void finish();
+    /// False once a deadlock or a lost connection has undone the whole transaction.
+    bool alive() const { return transaction_ && db.usable(); }
+
+    /// Runs `before_commit`, commits, runs `after_commit`, and returns the updates.
+    [[nodiscard]] protocol::Updates commit();
 
     /// Adds a row to the audit table. `what` says which rows changed, and `info` how.
     void audit(protocol::MessageType action, std::string_view what, std::string_view cluster, const Text& info) const;
+
+private:
+    std::optional<Transaction> transaction_;
+    int attempt_depth_ = 0;
 };
+
+/// Runs `work` in a Change of its own, commits it and returns the updates. After a deadlock or a lock wait timeout it
+/// does all of that again, four times at most.
+[[nodiscard]] protocol::Updates commit_change(Connection& db, const std::string& actor,
+                                              const std::function<void(Change&)>& work);
 
 }  // namespace tally::storage

@@ -93,8 +93,8 @@ Status repair_orphans(const Invocation& invocation) {
     Json repaired = Json::array();
     for (const Orphan& orphan : orphans) {
         bool ended = false;
-        storage::transact(db, [&] {
-            storage::Change change{db, actor, calendar::now()};
+        // Ending a job makes no update for a controller.
+        std::ignore = storage::commit_change(db, actor, [&](storage::Change& change) {
             ended = storage::end_orphan(change, orphan.cluster, orphan.run, orphan.end);
         });
         if (ended) repaired.push_back(describe_orphan(orphan));

@@ -4,7 +4,7 @@
 #include "cli/arguments/command.hpp"
 #include "cli/output/output.hpp"
 #include "common/state/set_aside.hpp"
-#include "storage/intake/records.hpp"
+#include "storage/intake/store.hpp"
 
 namespace tally::cli {
 namespace {
@@ -35,17 +35,16 @@ void print(const Invocation& invocation, const Json& records) {
     records.empty() ? fmt::print("No records are set aside.\n") : print_table(records);
 }
 
-void store(storage::Connection& db, const common::SetAsideRecord& aside, const common::Config& config) {
-    const protocol::Packet packet = protocol::split_packet(aside.packet);
-    if (!storage::intake::is_record(packet.type))
-        throw std::runtime_error("it is not a record of a job, node or reservation");
-    storage::intake::Record record = storage::intake::decode_record(packet, aside.version);
-    storage::transact(db, [&] {
-        storage::Change change{db, config.slurm_user, calendar::now()};
-        storage::intake::Context context(change, storage::ClusterName(aside.cluster));
-        storage::intake::store_records(context, {&record, 1}, config.rollup.track_wckey);
-        change.finish();
-    });
+void replay_one(storage::Connection& db, const common::SetAsideRecord& aside, const common::Config& config) {
+    const storage::intake::Record record{aside.packet, aside.version, aside.time};
+    const auto [outcomes, updates, failure] =
+        storage::intake::store(db, storage::ClusterName(aside.cluster), {&record, 1}, config.rollup.track_wckey);
+    if (failure) std::rethrow_exception(failure);
+    if (outcomes.at(0).kind != storage::intake::RecordOutcome::Kind::stored)
+        throw std::runtime_error(outcomes[0].reason);
+    if (!updates.empty())
+        complain(fmt::format("this added a wckey. To tell the controller of {}, run scontrol reconfigure there",
+                             aside.cluster));
 }
 
 Status list(const Invocation& invocation) {
@@ -67,7 +66,7 @@ Status replay(const Invocation& invocation) {
         const common::SetAsideRecord record = common::read_set_aside(file);
         Json& line = records.emplace_back(describe(file, record));
         try {
-            store(db, record, invocation.config());
+            replay_one(db, record, invocation.config());
             line.update({{"stored", true}, {"reason", ""}});
         } catch (const std::runtime_error& error) {
             line.update({{"stored", false}, {"reason", error.what()}});

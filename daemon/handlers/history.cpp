@@ -58,11 +58,15 @@ Names modify_matching_jobs(Call& call, storage::Change& change, const ModifyJob&
         names.items->push_back(
             storage::jobs::modify_job(change, job, request.changes, call.config().rollup.track_wckey));
     }
-    if (request.changes.wckey) {  // Slurm shows the usage under the new wckey at once.
-        change.after_commit.emplace_back([ran, &rollups = call.services.rollups](storage::Connection&) {
-            for (const auto& [cluster, span] : ran) rollups.refresh(storage::ClusterName(cluster), span);
-        });
-    }
+    if (!request.changes.wckey) return names;
+
+    // slurmdbd shows the usage under the new wckey at once. A controller's queue must not wait for that rollup.
+    RollupScheduler& rollups = call.services.rollups;
+    const bool controller_waits = call.session.registration || (request.query.flags & job_query_flag::no_wait);
+    change.after_commit.emplace_back([ran, controller_waits, &rollups](storage::Connection&) {
+        if (controller_waits) return rollups.wake();
+        for (const auto& [cluster, span] : ran) rollups.refresh(storage::ClusterName(cluster), span);
+    });
     return names;
 }
 

@@ -4,23 +4,18 @@
 #include "common/state/set_aside.hpp"
 #include "daemon/handlers/registration.hpp"
 #include "daemon/monitoring/metrics.hpp"
-#include "daemon/requests/dispatcher.hpp"
-#include "storage/db/retries.hpp"
-#include "storage/intake/records.hpp"
+#include "storage/intake/decoded_record.hpp"
+#include "storage/intake/store.hpp"
 
 namespace tally::daemon {
 namespace {
 
 using namespace protocol;
-using storage::intake::Record;
+using storage::intake::RecordOutcome;
 
 /// The answer to a request for a text joins the end of the queue, so asking again sooner would only lengthen it.
 constexpr Time text_request_seconds = 60;
 constexpr std::size_t text_requests_kept = 100'000;
-
-bool can_never_be_stored(const Error& error) {
-    return storage::fault_of(error) == storage::Fault::bad_data || error.code() == Code::invalid_argument;
-}
 
 MessageType type_of(std::string_view message) {
     return message.size() < sizeof(MessageType) ? MessageType{} : split_packet(message).type;
@@ -30,30 +25,43 @@ std::string acknowledgement(MessageType type, Code code = Code::success, Text co
     return code_reply(type, code, std::move(comment)).head.substr(length_bytes);
 }
 
-void count_committed(std::span<const Record> run) {
-    metrics::count_batch(run.size());
+/// The requests, other than records, that a controller puts in its queue.
+bool is_queued_request(MessageType type) {
+    return type == MessageType::modify_job || type == MessageType::register_ctld || type == MessageType::cluster_tres;
+}
+
+void count_stored(const std::vector<RecordOutcome>& outcomes) {
+    const auto stored = std::ranges::count(outcomes, RecordOutcome::Kind::stored, &RecordOutcome::kind);
+    if (stored > 0) metrics::count_batch(static_cast<std::size_t>(stored));
     const Time now = calendar::now();
-    for (const Record& record : run) {
+    for (const RecordOutcome& outcome : outcomes) {
         // Starts are sent again long after the event, so only ends show a delay.
-        if (const auto* job = std::get_if<JobComplete>(&record.body)) metrics::count_intake_lag(now - job->end_time);
-        if (const auto* step = std::get_if<StepComplete>(&record.body)) metrics::count_intake_lag(now - step->end_time);
+        if (outcome.ended) metrics::count_intake_lag(now - outcome.ended);
     }
 }
 
-/// Answers messages in order, and stores each run of records in one transaction.
+/// Words the replies to a controller's messages, in their order. Each run of records is stored in one transaction.
 class Intake {
 public:
-    explicit Intake(Call& call) : call_(call), session_(call.session) {}
+    /// Without `answer`, every message is taken for a record.
+    explicit Intake(Call& call, AnswerRequest answer = nullptr)
+        : call_(call), session_(call.session), answer_(answer) {}
 
-    /// One reply for each message. If it throws, those in `replies` still hold.
+    /// Adds one reply for each message, but stops after a request that failed. If it throws, those in `replies` hold.
     void take(std::span<const std::string_view> messages) try {
         adopt_controller(call_);
-        records_.reserve(messages.size());
         for (const std::string_view message : messages) {
-            if (!take_message(message)) return;
+            if (answer_ && is_queued_request(type_of(message))) {
+                store_gathered();
+                if (!answer_request(message)) return;
+            } else {
+                gathered_.push_back({message, session_.version, now_});
+            }
         }
         store_gathered();
-    } catch (const Error&) {
+    } catch (const Error& error) {
+        // The cluster's tables are gone, so it must be added again before the next try.
+        if (storage::fault_of(error) == storage::Fault::missing) session_.registration.reset();
         metrics::count_deferred(messages.size() - replies.size());
         throw;
     }
@@ -61,86 +69,35 @@ public:
     std::vector<std::string> replies;
 
 private:
-    /// False if the messages behind this one must wait.
-    bool take_message(std::string_view message) {
-        try {
-            const Packet packet = split_packet(message);
-            if (storage::intake::is_record(packet.type)) {
-                records_.push_back(storage::intake::decode_record(packet, session_.version));
-                messages_.push_back(message);
-                return true;
-            }
-            if (packet.type != MessageType::modify_job && packet.type != MessageType::register_ctld &&
-                packet.type != MessageType::cluster_tres) {
-                throw DecodeError("it does not belong in a controller's queue");
-            }
-        } catch (const DecodeError& error) {
-            store_gathered();
-            set_aside(message, error.what());
-            return true;
-        }
-        store_gathered();
-        replies.push_back(answer(call_, split_packet(message)).head.substr(length_bytes));
+    /// False if it failed, so that the messages behind it must wait.
+    bool answer_request(std::string_view message) {
+        replies.push_back(answer_(call_, split_packet(message)).head.substr(length_bytes));
         const Packet reply = split_packet(replies.back());
         return reply.type != MessageType::rc || decode<ReturnCode>(reply.body, session_.version).code == Code::success;
     }
 
     void store_gathered() {
-        if (!records_.empty()) store(0, records_.size());
-        records_.clear();
-        messages_.clear();
-    }
-
-    /// Halves a run that cannot be stored until the record at fault stands alone.
-    void store(std::size_t first, std::size_t count) {
-        const std::span<Record> run = std::span(records_).subspan(first, count);
-        try {
-            if (count > 1 || !store_alone(run)) store_together(run);
-        } catch (const Error& error) {
-            // Its tables are gone, so the cluster must be added again before the next try.
-            if (storage::fault_of(error) == storage::Fault::missing) session_.registration.reset();
-            if (!can_never_be_stored(error)) throw;
-            if (count == 1) return set_aside(messages_[first], error.what());
-            store(first, count / 2);
-            return store(first + count / 2, count - count / 2);
+        if (gathered_.empty()) return;
+        storage::Connection& db = call_.own_connection();
+        auto [outcomes, updates, failure] =
+            storage::intake::store(db, call_.cluster(), gathered_, call_.config().rollup.track_wckey);
+        publish_commit(call_.services, db, std::move(updates));
+        count_stored(outcomes);
+        for (std::size_t at = 0; at < outcomes.size(); ++at) {
+            if (outcomes[at].kind == RecordOutcome::Kind::deferred) std::rethrow_exception(failure);
+            if (outcomes[at].kind == RecordOutcome::Kind::rejected)
+                set_aside(gathered_[at].packet, outcomes[at].reason);
+            replies.push_back(reply_to(type_of(gathered_[at].packet), outcomes[at]));
         }
-        count_committed(run);
-        for (const Record& record : run) replies.push_back(reply_to(record));
+        gathered_.clear();
     }
 
-    void store_together(std::span<Record> run) {
-        call_.commit_now([&](storage::Change& change) {
-            storage::intake::Context context(change, call_.cluster());
-            storage::intake::store_records(context, run, call_.config().rollup.track_wckey);
-        });
-    }
-
-    /// False if the record needs a transaction, or must be redone.
-    bool store_alone(std::span<Record> one) {
-        if (call_.session.admin_transaction ||
-            !storage::intake::needs_no_transaction(one.front(), call_.config().rollup.track_wckey))
-            return false;
-        try {
-            storage::Change change{call_.db(), "", now_};
-            storage::intake::Context context(change, call_.cluster());
-            storage::intake::store_records(context, one, false);
-            context.commit_alone();
-            return true;
-        } catch (const storage::DbError& error) {
-            if (error.fault() != storage::Fault::conflict) throw;
-            ++storage::retries;
-            log::warning("{}; storing the record again", error.what());
-            return false;
-        }
-    }
-
-    std::string reply_to(const Record& record) {
-        const auto* start = std::get_if<JobStart>(&record.body);
-        if (!start) return acknowledgement(record.type);
-        JobStartReply reply{start->job_id, start->db_index};
-        if ((record.missing_texts & job_reply_flag::send_env) && should_request('e' + *start->env_hash))
-            reply.flags |= job_reply_flag::send_env;
-        if ((record.missing_texts & job_reply_flag::send_script) && should_request('s' + *start->script_hash))
+    /// A start that was set aside is answered for job 0, which is none that the controller knows.
+    std::string reply_to(MessageType type, const RecordOutcome& outcome) {
+        if (type != MessageType::job_start) return acknowledgement(type);
+        JobStartReply reply = outcome.job;
+        if (outcome.env_hash && should_request('e' + *outcome.env_hash)) reply.flags |= job_reply_flag::send_env;
+        if (outcome.script_hash && should_request('s' + *outcome.script_hash))
             reply.flags |= job_reply_flag::send_script;
         return packet(MessageType::id_rc, session_.version, reply);
     }
@@ -166,16 +123,13 @@ private:
             log::error("cannot store a {} of cluster {}: {}. It is lost, because StateDir cannot take it: {}",
                        name(type), session_.cluster, reason, error.what());
         }
-        // Job 0 is none that the controller knows, so the reply has no effect there.
-        replies.push_back(type == MessageType::job_start ? packet(MessageType::id_rc, session_.version, JobStartReply{})
-                                                         : acknowledgement(type));
     }
 
     Call& call_;
     Session& session_;
+    const AnswerRequest answer_;
     const Time now_ = calendar::now();
-    std::vector<Record> records_;
-    std::vector<std::string_view> messages_;
+    std::vector<storage::intake::Record> gathered_;
 };
 
 /// The batch's time is counted under its own type.
@@ -199,10 +153,10 @@ Reply take_record(Call& call, Packet record) {
     return {encoded(Bytes{intake.replies.at(0)}, call.session.version)};
 }
 
-Reply take_batch(Call& call, const Batch& batch) {
+Reply take_batch(Call& call, const Batch& batch, AnswerRequest answer) {
     std::vector<std::string_view> messages;
     for (const Bytes& message : items(batch.items)) messages.push_back(message.view);
-    Intake intake(call);
+    Intake intake(call, answer);
     try {
         intake.take(messages);
         count_nested(call, messages);

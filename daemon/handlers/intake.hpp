@@ -8,7 +8,11 @@
 namespace tally::daemon {
 
 Reply take_record(Call& call, protocol::Packet record);
-Reply take_batch(Call& call, const protocol::Batch& batch);
+/// Answers one request as if it had come alone.
+using AnswerRequest = Reply (*)(Call&, protocol::Packet);
+
+/// `answer` gets the few requests in the batch that are not records.
+Reply take_batch(Call& call, const protocol::Batch& batch, AnswerRequest answer);
 protocol::ListOf<protocol::JobStartReply> take_job_starts(Call& call,
                                                           const protocol::ListOf<protocol::JobStart>& starts);
 

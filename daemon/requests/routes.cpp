@@ -9,9 +9,16 @@
 #include "daemon/handlers/reports.hpp"
 #include "daemon/handlers/rollup.hpp"
 #include "daemon/handlers/status.hpp"
+#include "daemon/requests/dispatcher.hpp"
 #include "daemon/requests/route.hpp"
 
 namespace tally::daemon {
+
+namespace {
+
+Reply answer_batch(Call& call, const protocol::Batch& batch) { return take_batch(call, batch, answer); }
+
+}  // namespace
 
 // A rank here is the least that may ask at all. Rules about single rows, such as those for coordinators and
 // PrivateData, are in daemon/permissions.
@@ -33,7 +40,7 @@ std::span<const Route> routes() {
         route(Type::cluster_tres,          Rank::slurm_user,    RunOn::intake,     report_cluster_tres),
         route(Type::add_tres,              Rank::operator_,     RunOn::intake,     add_tres),
         route(Type::get_tres,              Rank::user,          RunOn::query,      get_tres, Type::got_tres),
-        route(Type::send_mult_msg,         Rank::slurm_user,    RunOn::intake,     take_batch),
+        route(Type::send_mult_msg,         Rank::slurm_user,    RunOn::intake,     answer_batch),
         route(Type::send_mult_job_start,   Rank::slurm_user,    RunOn::intake,     take_job_starts, Type::got_mult_job_start),
         Route{Type::job_start,             Rank::slurm_user,    RunOn::intake,     take_record},
         Route{Type::job_heavy,             Rank::slurm_user,    RunOn::intake,     take_record},

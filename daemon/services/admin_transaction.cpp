@@ -10,7 +10,6 @@ namespace tally::daemon {
 
 using protocol::Code;
 using protocol::Error;
-using storage::Sql;
 
 void AdminLock::enter(AdminTransaction& writer) {
     using namespace std::chrono_literals;
@@ -62,8 +61,7 @@ AdminTransaction::AdminTransaction(AdminLock& admin_lock, storage::Pool& pool, s
     try {
         db_ = pool.acquire();
         db_->limit_lock_waits(limits::lock_wait);
-        transaction_.emplace(*db_);
-        change_.emplace(storage::Change{*db_, std::move(actor)});
+        change_.emplace(*db_, std::move(actor));
     } catch (...) {
         admin_lock_.leave(*this);
         throw;
@@ -72,54 +70,33 @@ AdminTransaction::AdminTransaction(AdminLock& admin_lock, storage::Pool& pool, s
 
 AdminTransaction::~AdminTransaction() {
     admin_lock_.set_idle(*this, false);
-    transaction_.reset();
+    change_.reset();
     admin_lock_.leave(*this);
 }
 
 void AdminTransaction::require_alive() const {
-    if (transaction_ && db_->usable()) return;
+    if (change_->alive()) return;
     throw Error(Code::db_connection, "The uncommitted changes were lost, and nothing was stored");
 }
 
 void AdminTransaction::apply(const std::function<void()>& request) {
     admin_lock_.set_idle(*this, false);
-    protocol::Updates earlier_updates = std::exchange(change_->updates, {});
-    const std::size_t earlier_deferred = change_->before_commit.size();
     change_->now = calendar::now();
-    std::exception_ptr failure;
     try {
         require_alive();
-        db_->execute(Sql("savepoint request"));
-        request();
+        change_->attempt(request);
         has_work_ = true;
-        std::ranges::move(change_->updates, std::back_inserter(earlier_updates));
     } catch (...) {
-        failure = std::current_exception();
-        change_->before_commit.resize(earlier_deferred);
-        try {
-            db_->execute(Sql("rollback to savepoint request"));
-        } catch (const storage::DbError&) {
-            transaction_.reset();  // A deadlock or a lost connection has taken the earlier requests along.
-        }
+        admin_lock_.set_idle(*this, true);
+        throw;
     }
-    change_->updates = std::move(earlier_updates);
     admin_lock_.set_idle(*this, true);
-    if (failure) std::rethrow_exception(failure);
 }
 
 protocol::Updates AdminTransaction::commit() {
     admin_lock_.set_idle(*this, false);
     require_alive();
-    change_->finish();
-    transaction_->commit();
-    for (const auto& work : change_->after_commit) {
-        try {
-            work(*db_);
-        } catch (const storage::DbError& error) {
-            log::warning("the change of {} is stored, but tidying up after it failed: {}", owner_, error.what());
-        }
-    }
-    return std::move(change_->updates);
+    return change_->commit();
 }
 
 }  // namespace tally::daemon

@@ -63,7 +63,7 @@ private:
     AdminLock& admin_lock_;
     const std::string owner_;
     storage::Pool::Lease db_;
-    std::optional<storage::Transaction> transaction_;
+
     std::optional<storage::Change> change_;
     bool has_work_ = false;
 };

@@ -118,7 +118,6 @@ void DatabaseMonitor::beat() {
     services_.replica.note_heartbeat(self_.instance, self_.beat);
     note_other_daemons(storage::list_daemons(*db));
     services_.empty_database_guard.remember(*db);
-    services_.controllers.publish(services_.pending_unix_users.take_arrivals(*db, calendar::now()));
 }
 
 /// A row may have been left by a crash, so a daemon is named only once its beat is seen to rise.

@@ -18,7 +18,7 @@ public:
     /// Tries until the database is ready, and says why it is not. False if stopped first. Throws SchemaError.
     bool await_ready(const std::stop_token& stop);
 
-    /// Until stopped. The same clock tells controllers of late Unix accounts.
+    /// Every 3 s until `stop`: writes the heartbeat, and reports a database that fails or another daemon on it.
     void watch(const std::stop_token& stop);
 
     /// Takes this daemon off the list of active ones, if the database can be reached.

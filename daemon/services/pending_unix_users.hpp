@@ -1,24 +1,36 @@
 #pragma once
 
+#include <condition_variable>
 #include <map>
 #include <mutex>
+#include <thread>
 
-#include "protocol/updates.hpp"
-#include "storage/db/connection.hpp"
+#include "daemon/services/controllers.hpp"
+#include "storage/db/pool.hpp"
 
 namespace tally::daemon {
 
-/// Users who were added before their Unix accounts. A controller looks for those only once an hour, and refuses the
-/// user's jobs until then; so for that long we look, and tell it when one has come.
+/// Users who were added before their Unix accounts. A controller looks for those accounts only once an hour, and
+/// refuses the user's jobs until then. So for an hour we look every 3 s, and tell the controllers when one has come.
+/// The name service may be slow, so the look-ups have a thread of their own.
 class PendingUnixUsers {
 public:
-    /// Both block on the system's user database.
-    void note(const protocol::Updates& committed, Time now);
-    protocol::Updates take_arrivals(storage::Connection& db, Time now);
+    PendingUnixUsers(storage::Pool& pool, Controllers& controllers);
+
+    /// Takes the names of the users that a commit has added. It never blocks.
+    void note(const protocol::Updates& committed);
 
 private:
+    void run(const std::stop_token& stop);
+    void announce_arrivals();
+
+    storage::Pool& pool_;
+    Controllers& controllers_;
     std::mutex mutex_;
-    std::map<std::string, Time> awaited_until_;
+    std::condition_variable_any wakeup_;
+    std::vector<std::string> added_;             ///< Not looked up yet.
+    std::map<std::string, Time> awaited_until_;  ///< Only the thread uses it.
+    std::jthread thread_;
 };
 
 }  // namespace tally::daemon

@@ -22,7 +22,7 @@ struct Services {
     storage::Pool& pool;
     Controllers controllers;
     AdminLock admin_lock{limits::writer_wait, limits::writer_silence};
-    PendingUnixUsers pending_unix_users;
+    PendingUnixUsers pending_unix_users{pool, controllers};
     ReplySpace reply_space;
     Statistics statistics;
 
@@ -36,5 +36,10 @@ struct Services {
     /// Reads the configuration files again. Throws, and keeps the old settings, if they are wrong.
     std::function<void()> reconfigure;
 };
+
+/// Follows every commit that the daemon makes on `db`: queues the updates for the controller of each cluster but
+/// `except`, and notes that the database has been in use.
+Controllers::Receipt publish_commit(Services& services, storage::Connection& db, protocol::Updates updates,
+                                    std::string_view except = {});
 
 }  // namespace tally::daemon

@@ -53,14 +53,9 @@ void Call::in_admin_transaction(const std::function<void()>& work) {
 }
 
 Controllers::Receipt Call::commit_admin_transaction() {
-    std::unique_ptr<AdminTransaction> open = std::move(session.admin_transaction);
-    const protocol::Updates updates = open->commit();
-    // Queued before the gate opens, so that controllers get changes in the order of their commits.
-    Controllers::Receipt receipt = services.controllers.publish(updates);
-    services.empty_database_guard.remember(open->change().db);
-    open.reset();
-    services.pending_unix_users.note(updates, calendar::now());
-    return receipt;
+    // It holds the admin lock until its updates are queued, so controllers get changes in the order of their commits.
+    const std::unique_ptr<AdminTransaction> open = std::move(session.admin_transaction);
+    return publish_commit(services, open->change().db, open->commit());
 }
 
 void Call::count_as(protocol::MessageType type, const Stopwatch& stopwatch) {
@@ -72,15 +67,7 @@ void Call::count_as(protocol::MessageType type, const Stopwatch& stopwatch) {
 void Call::commit_now(const std::function<void(storage::Change&)>& work, std::string_view except) {
     const std::string actor = caller().unix_name;
     storage::Connection& connection = own_connection();
-    protocol::Updates updates;
-    storage::transact(connection, [&] {
-        storage::Change own{connection, actor, calendar::now()};
-        work(own);
-        own.finish();
-        updates = std::move(own.updates);
-    });
-    services.empty_database_guard.remember(connection);
-    services.controllers.publish(std::move(updates), except);
+    publish_commit(services, connection, storage::commit_change(connection, actor, work), except);
 }
 
 }  // namespace tally::daemon

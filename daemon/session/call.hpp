@@ -28,6 +28,9 @@ public:
     /// The connection of the session's open transaction, so that it reads its own changes; or else one for this call.
     storage::Connection& db();
 
+    /// A connection for this call, outside any open transaction.
+    storage::Connection& own_connection();
+
     /// Has `db` use another pool from here on.
     void read_from(storage::Pool& pool);
 
@@ -51,7 +54,6 @@ public:
     void count_as(protocol::MessageType type, const Stopwatch& stopwatch);
 
 private:
-    storage::Connection& own_connection();
     void release();
 
     std::shared_ptr<const LoadedConfig> loaded_;

@@ -6,11 +6,8 @@
 #include <netinet/tcp.h>
 #include <unistd.h>
 
-#include <thread>
-
 #include "base/log.hpp"
 #include "base/os/sockets.hpp"
-#include "storage/db/retries.hpp"
 #include "storage/db/statement.hpp"
 
 namespace tally::storage {
@@ -21,7 +18,7 @@ constexpr std::size_t statements_kept_max = 96;
 constexpr std::size_t kept_statement_bytes_max = 8192;
 constexpr std::size_t packet_overhead_bytes = 1024;
 constexpr std::size_t bulk_packet_bytes_max = 4 << 20;
-constexpr int transaction_attempts = 4;
+
 constexpr std::chrono::seconds column_check_lifetime{1};
 
 constexpr std::string_view session_settings =
@@ -251,21 +248,6 @@ Transaction::~Transaction() {
 void Transaction::commit() {
     db_.execute(Sql("commit"));
     open_ = false;
-}
-
-void transact(Connection& db, const std::function<void()>& work) {
-    for (int attempt = 1;; ++attempt) {
-        try {
-            Transaction transaction(db);
-            work();
-            return transaction.commit();
-        } catch (const DbError& error) {
-            if (error.fault() != Fault::conflict || attempt == transaction_attempts) throw;
-            ++retries;
-            log::warning("{}; redoing the transaction", error.what());
-            std::this_thread::sleep_for(std::chrono::milliseconds(10 << attempt));
-        }
-    }
 }
 
 }  // namespace tally::storage

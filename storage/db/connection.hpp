@@ -132,7 +132,4 @@ private:
     bool open_ = true;
 };
 
-/// Runs `work` in a transaction and commits. After a conflict it redoes all of it, a few times.
-void transact(Connection& db, const std::function<void()>& work);
-
 }  // namespace tally::storage

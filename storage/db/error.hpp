@@ -33,6 +33,7 @@ private:
 /// None for an error that is not the database's.
 std::optional<Fault> fault_of(const std::exception& error);
 
+inline constexpr unsigned error_deadlock = 1213;
 inline constexpr unsigned error_duplicate_key = 1062;
 inline constexpr unsigned error_lock_wait_timeout = 1205;
 inline constexpr unsigned error_packet_too_large = 1153;

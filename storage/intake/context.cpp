@@ -16,7 +16,7 @@ bool may_be_rolled_up(Time time) {
 
 void Context::usage_changed(Time time) {
     if (time <= 0) return;
-    if (!db.in_transaction() && may_be_rolled_up(time)) own_transaction_.emplace(db);
+
     if (earliest_change_) {
         *earliest_change_ = std::min(*earliest_change_, time);
         return;
@@ -25,11 +25,6 @@ void Context::usage_changed(Time time) {
     change.before_commit.emplace_back([name = cluster, earliest = earliest_change_](Change& ending) {
         if (may_be_rolled_up(*earliest)) rewind_rollup(ending.db, name, *earliest);
     });
-}
-
-void Context::commit_alone() {
-    change.finish();
-    if (own_transaction_) own_transaction_->commit();
 }
 
 }  // namespace tally::storage::intake

@@ -17,15 +17,10 @@ public:
     const ClusterName cluster;
 
     /// Has usage from `time` on rolled up again, if it has been already. A time of 0 is none.
-    /// Outside a transaction it may begin one, so there it must come before the write that it is about.
     void usage_changed(Time time);
-
-    /// Ends work that was begun outside a transaction.
-    void commit_alone();
 
 private:
     std::shared_ptr<Time> earliest_change_;
-    std::optional<Transaction> own_transaction_;
 };
 
 }  // namespace tally::storage::intake

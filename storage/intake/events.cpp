@@ -49,12 +49,12 @@ void node_down(Context& context, const NodeState& node) {
 }
 
 /// What is known of a cloud node's instance is kept on its last powered-down event.
-void update_instance(Context& context, const NodeState& node) {
+void update_instance(Context& context, const NodeState& node, Time arrived) {
     const Identifier events = context.cluster.table("event");
     const Sql powered_down("node_name = ? and state & ?", node.name, node_state::powered_down);
     if (!context.db.query(Sql("select 1 from ? where ? limit 1", events, powered_down)).next()) {
         NodeState first = node;
-        first.event_time = context.change.now;
+        first.event_time = arrived;
         first.reason = "node-update";
         first.reason_uid = ::geteuid();
         if (first.tres) node_down(context, first);
@@ -96,9 +96,9 @@ Code store_cluster_tres(Context& context, const ClusterTres& report) {
     return news;
 }
 
-void store_node_state(Context& context, const NodeState& node) {
+void store_node_state(Context& context, const NodeState& node, Time arrived) {
     if (!filled(node.name)) throw Error(Code::invalid_argument, "the record names no node");
-    if (node.change == NodeChange::update) return update_instance(context, node);
+    if (node.change == NodeChange::update) return update_instance(context, node, arrived);
     if (node.change == NodeChange::up || !node.tres) return node_up(context, *node.name, node.event_time);
     if (node.change != NodeChange::down)
         throw Error(Code::invalid_argument, "DBD_NODE_STATE message has invalid new_state");

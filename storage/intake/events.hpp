@@ -10,7 +10,7 @@ namespace tally::storage::intake {
 /// Returns success, or the code that asks the controller to send its state again.
 protocol::Code store_cluster_tres(Context& context, const protocol::ClusterTres& report);
 
-void store_node_state(Context& context, const protocol::NodeState& node);
+void store_node_state(Context& context, const protocol::NodeState& node, Time arrived);
 
 /// Counts the whole cluster as down until its controller next reports its TRES.
 void store_controller_absence(Context& context);

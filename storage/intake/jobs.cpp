@@ -136,8 +136,8 @@ std::map<u64, JobFacts> JobWrites::lock_stored_rows() {
     for (const auto& entry : records_) indexes.push_back(entry.first);
     std::map<u64, JobFacts> stored;
     for_each_page(indexes, [&](std::span<const u64> page) {
-        const Sql rows("from ? force index (primary) where job_db_inx in (?) ?", context_.cluster.table("job"),
-                       in_list(page), context_.db.in_transaction() ? Literal("for update") : Literal(""));
+        const Sql rows("from ? force index (primary) where job_db_inx in (?) for update", context_.cluster.table("job"),
+                       in_list(page));
         for (JobFacts& facts : select<JobFacts>(context_.db, fact_columns, rows))
             stored.emplace(facts.db_index, std::move(facts));
     });

@@ -53,7 +53,7 @@ void add_reservation(Context& context, const Reservation& reservation) {
     if (outcome.affected_rows > 0) context.usage_changed(reservation.start);
 }
 
-void modify_reservation(Context& context, Reservation reservation) {
+void modify_reservation(Context& context, Reservation reservation, Time arrived) {
     require_key(reservation);
     if (reservation.previous_start == 0)
         throw Error(Code::invalid_argument, "a changed reservation needs its former start");
@@ -64,7 +64,7 @@ void modify_reservation(Context& context, Reservation reservation) {
                              table, reservation.id, std::min(reservation.start, reservation.previous_start)));
     if (!last.next()) return add_reservation(context, reservation);
     const auto start = last.get<Time>(0);
-    const bool begun = start <= context.change.now;
+    const bool begun = start <= arrived;
     if (begun && start > reservation.start)
         return log::verbose("ignoring an old change to reservation {}", reservation.id);
     if (!reservation.end) reservation.end = last.get<Time>(1);

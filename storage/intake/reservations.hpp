@@ -7,7 +7,7 @@
 namespace tally::storage::intake {
 
 void add_reservation(Context& context, const protocol::Reservation& reservation);
-void modify_reservation(Context& context, protocol::Reservation reservation);
+void modify_reservation(Context& context, protocol::Reservation reservation, Time arrived);
 
 /// `previous_start` holds the time of the removal.
 void remove_reservation(Context& context, const protocol::Reservation& reservation);

@@ -39,21 +39,24 @@ u32 JobWckeys::add(const std::string& user, const std::string& name) {
 
 /// Users choose these names, and one that cannot be stored must not cost us the job.
 void JobWckeys::try_to_add(const std::vector<protocol::Wckey>& wckeys) {
-    Change own{context_.db, os::unix_name(::geteuid()).value_or("nobody"), context_.change.now};
-    context_.db.execute(Sql("savepoint wckey"));
+    Change& change = context_.change;
+    const std::string actor = std::exchange(change.actor, os::unix_name(::geteuid()).value_or("nobody"));
     try {
-        admin::Edit edit{own};
-        admin::add_wckeys(edit, wckeys);
+        change.attempt([&] {
+            admin::Edit edit{change};
+            admin::add_wckeys(edit, wckeys);
+            // A user's first wckey becomes the default, but slurmdbd does not tell the controller before its next
+            // start.
+            std::erase_if(change.updates, [](const protocol::Update& update) {
+                return update.type != protocol::UpdateType::add_wckey;
+            });
+        });
     } catch (const protocol::Error& error) {
+        change.actor = actor;
         if (fault_of(error).value_or(Fault::bad_data) != Fault::bad_data) throw;
         log::error("cannot add the wckey '{}', so its jobs count under none: {}", *wckeys.back().name, error.what());
-        context_.db.execute(Sql("rollback to savepoint wckey"));
-        return;
     }
-    // A user's first wckey is stored as the default, but stock does not tell the controller before its next start.
-    for (protocol::Update& update : own.updates) {
-        if (update.type == protocol::UpdateType::add_wckey) context_.change.updates.push_back(std::move(update));
-    }
+    change.actor = actor;
 }
 
 }  // namespace tally::storage::intake

@@ -56,7 +56,7 @@ public:
     explicit Site(common::Config config = {}) : loaded_(LoadedConfig(std::move(config))) {
         namespace admin = storage::admin;
         services_.reconfigure = [] {};
-        storage::Change change{scratch_.db, "root", 1};
+        storage::Change change{scratch_.db, "root"};
         admin::Edit edit{change, {.default_qos = {1}}};
         admin::add_clusters(edit, {Cluster{.name = "v100"}});
         admin::add_accounts(edit, new_account("science", "root"), [] {});
@@ -75,6 +75,7 @@ public:
         add("administrator", "physics", AdminLevel::administrator);
         admin::add_coordinators(edit, {"science"}, {"coordinator"});
         admin::add_coordinators(edit, {"arts"}, {"operator"});
+        std::ignore = change.commit();
     }
 
     /// The reply's type and body. Whatever the request left uncommitted is undone.

@@ -42,9 +42,10 @@ testing::ScratchDatabase& database() {
     [[maybe_unused]] static const bool filled = [] {
         storage::prepare_schema(scratch.db, {});
         storage::create_cluster_tables(scratch.db, storage::ClusterName("v100"));
-        storage::Change change{scratch.db, "root", 1};
+        storage::Change change{scratch.db, "root"};
         storage::admin::Edit edit{change, {.default_qos = {1}}};
         storage::admin::add_clusters(edit, {Cluster{.name = "v100"}});
+        std::ignore = change.commit();
         return true;
     }();
     return scratch;

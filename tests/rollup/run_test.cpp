@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "base/calendar.hpp"
+#include "storage/change.hpp"
 #include "storage/usage/marks.hpp"
 #include "tests/rollup/site.hpp"
 #include "tests/support/catch.hpp"
@@ -158,7 +159,7 @@ TEST_CASE_METHOD(Site, "a chunk that meets a lock is redone, and holds up no job
     CHECK(running.wait_for(2'500ms) == std::future_status::timeout);
 
     db.limit_lock_waits(1s);
-    storage::transact(db, [&] {
+    std::ignore = storage::commit_change(db, "slurm", [&](storage::Change&) {
         job(0, hour, 12);
         storage::rewind_rollup(db, cluster, t0);
     });

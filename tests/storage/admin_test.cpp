@@ -1,4 +1,3 @@
-#include "base/calendar.hpp"
 #include "storage/admin/accounts.hpp"
 #include "storage/admin/clusters.hpp"
 #include "storage/admin/coordinators.hpp"
@@ -15,7 +14,7 @@ namespace {
 
 /// Cluster v100 with 200 accounts of 30 users each.
 struct LargeSite : testing::ClusterDatabase {
-    Change change{db, "root", 1};
+    Change change{db, "root"};
     Edit edit{change, {.default_qos = {1}}};
 
     LargeSite() {
@@ -31,12 +30,11 @@ struct LargeSite : testing::ClusterDatabase {
                 users.row(std::string(who));
             }
         }
-        transact(db, [&] {
-            db.execute(
-                Sql("insert into v100_assoc_table (acct, user, parent_acct, lineage, is_def) values (?, ?, ?, ?, ?)"),
-                assocs);
-            db.execute(Sql("insert into user_table (name) values (?)"), users);
-        });
+
+        db.execute(
+            Sql("insert into v100_assoc_table (acct, user, parent_acct, lineage, is_def) values (?, ?, ?, ?, ?)"),
+            assocs);
+        db.execute(Sql("insert into user_table (name) values (?)"), users);
     }
 
     /// How many statements some work runs.
@@ -68,7 +66,7 @@ TEST_CASE_METHOD(LargeSite, "the number of statements does not grow with the tre
 
 TEST_CASE("names with quotes are only data") {
     testing::ClusterDatabase site;
-    Change change{site.db, "root", calendar::now()};
+    Change change{site.db, "root"};
     Edit edit{change};
     add_clusters(edit, {Cluster{.name = "v100"}});
     const std::string name = "o'); -- \"?\\";

@@ -2,14 +2,15 @@
 #include <random>
 
 #include "storage/history/jobs/query.hpp"
-#include "storage/intake/records.hpp"
+#include "storage/intake/record_writes.hpp"
+#include "storage/intake/store.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/database.hpp"
 
 using namespace tally;
 using namespace tally::protocol;
 using namespace tally::storage;
-using intake::Record;
+using Record = intake::DecodedRecord;
 
 namespace {
 
@@ -18,11 +19,11 @@ constexpr u64 index_base = u64{0xf00} << 52;
 
 struct Site : testing::ClusterDatabase {
     std::vector<Record> store(std::vector<Record> records) {
-        transact(db, [&] {
-            Change change{db, "slurm", day + 100'000};
+        std::ignore = commit_change(db, "slurm", [&](Change& change) {
+            change.now = day + 100'000;
+            for (Record& record : records) record.arrived = change.now;
             intake::Context context(change, cluster);
-            intake::store_records(context, records, false);
-            change.finish();
+            intake::write_records(context, records, false);
         });
         return records;
     }
@@ -283,4 +284,53 @@ TEST_CASE_METHOD(Site, "a query of many pages gives each job its own steps") {
         REQUIRE((job.steps.empty() || job.steps[0].id.step_id == job.job_id));
     });
     CHECK(next == 1101);
+}
+
+TEST_CASE_METHOD(Site, "each record has an outcome, and one that can never be stored holds up no other") {
+    JobStart undated = waiting(2);
+    undated.submit_time = 0;
+    const auto start = [](const JobStart& job) { return packet(MessageType::job_start, newest_version, job); };
+    const std::vector<std::string> packets{start(waiting(1)), start(undated), start(waiting(3)).substr(0, 30),
+                                           start(waiting(4))};
+    std::vector<intake::Record> records;
+    records.reserve(packets.size());
+    for (const std::string& bytes : packets) records.push_back({bytes, newest_version, day});
+    const auto kinds = [](const intake::StoreResult& result) {
+        std::vector<intake::RecordOutcome::Kind> found;
+        std::ranges::transform(result.outcomes, std::back_inserter(found), &intake::RecordOutcome::kind);
+        return found;
+    };
+    using enum intake::RecordOutcome::Kind;
+
+    const intake::StoreResult result = intake::store(db, cluster, records, false);
+    CHECK(kinds(result) == std::vector{stored, rejected, rejected, stored});
+    CHECK(result.outcomes[1].reason == "the job has no submit time");
+    CHECK(result.outcomes[3].job.job_id == 4);
+    CHECK(ids({}) == std::vector<u32>{1, 4});
+
+    const intake::StoreResult without_tables =
+        intake::store(db, ClusterName("absent"), std::span(records).subspan(1), false);
+    CHECK(kinds(without_tables) == std::vector{deferred, deferred, deferred});
+    CHECK_THROWS_AS(std::rethrow_exception(without_tables.failure), DbError);
+}
+
+TEST_CASE_METHOD(Site, "a failed attempt leaves nothing of itself, and the commit runs the rest in order") {
+    std::string order;
+    const auto put_off = [&](Change& change, char name) {
+        change.audit(MessageType::add_tres, std::string(1, name), "", {});
+        change.updates.emplace_back();
+        change.before_commit.emplace_back(
+            [&, name](Change& ending) { order += ending.db.in_transaction() ? name : '?'; });
+        change.after_commit.emplace_back(
+            [&, name](Connection& after) { order += after.in_transaction() ? '?' : name; });
+    };
+    Change change(db, "root");
+    change.attempt([&] { put_off(change, 'a'); });
+    CHECK_THROWS(change.attempt([&] {
+        change.attempt([&] { put_off(change, 'b'); });
+        throw Error(Code::error);
+    }));
+    CHECK(change.commit().size() == 1);
+    CHECK(order == "aa");
+    CHECK(lines(Sql("select name from txn_table")) == std::vector<std::string>{"a"});
 }

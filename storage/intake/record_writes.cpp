@@ -1,4 +1,4 @@
-#include "storage/intake/records.hpp"
+#include "storage/intake/record_writes.hpp"
 
 #include <algorithm>
 
@@ -14,59 +14,21 @@ namespace tally::storage::intake {
 namespace {
 
 using namespace protocol;
-using Body = decltype(Record::body);
-
-/// Stock stores these so, and tools that read its tables may rely on it.
-void replace_double_quotes(std::initializer_list<Text*> texts) {
-    for (Text* text : texts) {
-        if (*text) std::ranges::replace(**text, '"', '`');
-    }
-}
-
-template <class T>
-void read_body(Reader& wire, Body& body) {
-    T& record = body.emplace<T>();
-    wire.read(record);
-    if constexpr (std::same_as<T, JobStart>) {
-        replace_double_quotes({&record.account, &record.constraints, &record.container, &record.licenses,
-                               &record.mcs_label, &record.name, &record.wckey, &record.work_dir});
-    } else if constexpr (std::same_as<T, StepStart>) {
-        replace_double_quotes({&record.container});
-    }
-}
-
-auto reader_for(MessageType type) -> void (*)(Reader&, Body&) {
-    switch (type) {
-        case MessageType::job_start: return read_body<JobStart>;
-        case MessageType::job_complete: return read_body<JobComplete>;
-        case MessageType::job_heavy: return read_body<JobHeavy>;
-        case MessageType::job_suspend: return read_body<JobSuspend>;
-        case MessageType::step_start: return read_body<StepStart>;
-        case MessageType::step_complete: return read_body<StepComplete>;
-        case MessageType::node_state: return read_body<NodeState>;
-        case MessageType::flush_jobs: return read_body<ClusterTres>;
-        case MessageType::add_resv:
-        case MessageType::modify_resv:
-        case MessageType::remove_resv: return read_body<Reservation>;
-        default: return nullptr;
-    }
-}
-
 /// Takes the records in order. Those of jobs and steps are gathered until one comes that must see their rows.
-class Store {
+class RecordWrites {
 public:
-    Store(Context& context, std::span<Record> records, bool track_wckey)
+    RecordWrites(Context& context, std::span<DecodedRecord> records, bool track_wckey)
         : context_(context), records_(records), track_wckey_(track_wckey) {}
 
     void run() {
         store_texts();
-        for (Record& record : records_) std::visit([&](auto& body) { take(record, body); }, record.body);
+        for (DecodedRecord& record : records_) std::visit([&](auto& body) { take(record, body); }, record.body);
         flush();
     }
 
 private:
     void store_texts() {
-        for (const Record& record : records_) {
+        for (const DecodedRecord& record : records_) {
             if (const auto* start = std::get_if<JobStart>(&record.body); start && is_first_start(*start)) {
                 environments_.add_use(start->env_hash);
                 scripts_.add_use(start->script_hash);
@@ -79,7 +41,7 @@ private:
         scripts_.flush();
     }
 
-    void take(Record& record, JobStart& start) {
+    void take(DecodedRecord& record, JobStart& start) {
         if (row_submit_time(start) == 0) throw Error(Code::invalid_argument, "the job has no submit time");
         ensure_index(start.db_index, start.job_id, row_submit_time(start));
         JobLinks links;
@@ -94,44 +56,44 @@ private:
         jobs_.add(start, links);
     }
 
-    void take(Record&, JobComplete& complete) {
+    void take(DecodedRecord&, JobComplete& complete) {
         ensure_index(complete.db_index, complete.job_id, complete.submit_time);
         jobs_.add(complete);
     }
 
-    void take(Record&, JobHeavy&) {}
+    void take(DecodedRecord&, JobHeavy&) {}
 
-    void take(Record&, StepStart& start) {
+    void take(DecodedRecord&, StepStart& start) {
         ensure_index(start.db_index, start.id.job_id, start.job_submit_time);
         steps_.add(start);
     }
 
-    void take(Record&, StepComplete& complete) {
+    void take(DecodedRecord&, StepComplete& complete) {
         ensure_index(complete.db_index, complete.id.job_id, complete.job_submit_time);
         steps_.add(complete);
         jobs_.add(complete);
     }
 
-    void take(Record&, JobSuspend& suspend) {
+    void take(DecodedRecord&, JobSuspend& suspend) {
         ensure_index(suspend.db_index, suspend.job_id, suspend.submit_time);
         flush();
         store_suspend(context_, suspend);
     }
 
-    void take(Record& record, ClusterTres& cold_start) {
+    void take(DecodedRecord& record, ClusterTres& cold_start) {
         std::set<u64> newer;
-        for (const Record& later : records_.subspan(static_cast<std::size_t>(&record - records_.data()))) {
+        for (const DecodedRecord& later : records_.subspan(static_cast<std::size_t>(&record - records_.data()))) {
             if (const auto* start = std::get_if<JobStart>(&later.body)) newer.insert(start->db_index);
         }
         flush();
         end_unfinished_jobs(context_, cold_start.event_time, newer);
     }
 
-    void take(Record&, NodeState& node) { store_node_state(context_, node); }
+    void take(DecodedRecord& record, NodeState& node) { store_node_state(context_, node, record.arrived); }
 
-    void take(Record& record, Reservation& reservation) {
+    void take(DecodedRecord& record, Reservation& reservation) {
         if (record.type == MessageType::add_resv) return add_reservation(context_, reservation);
-        if (record.type == MessageType::modify_resv) return modify_reservation(context_, reservation);
+        if (record.type == MessageType::modify_resv) return modify_reservation(context_, reservation, record.arrived);
         remove_reservation(context_, reservation);
     }
 
@@ -148,7 +110,7 @@ private:
     }
 
     Context& context_;
-    const std::span<Record> records_;
+    const std::span<DecodedRecord> records_;
     const bool track_wckey_;
     JobWrites jobs_{context_};
     StepWrites steps_{context_};
@@ -159,27 +121,8 @@ private:
 
 }  // namespace
 
-bool is_record(MessageType type) { return reader_for(type) != nullptr; }
-
-Record decode_record(Packet packet, Version version) {
-    Record record{packet.type};
-    Reader wire(packet.body, version);
-    reader_for(packet.type)(wire, record.body);
-    return record;
-}
-
-bool needs_no_transaction(const Record& record, bool track_wckey) {
-    if (const auto* start = std::get_if<JobStart>(&record.body)) {
-        const bool links_texts = is_first_start(*start) && (start->env_hash || start->script_hash);
-        return !links_texts && !(track_wckey && start->wckey);
-    }
-    if (const auto* heavy = std::get_if<JobHeavy>(&record.body)) return !heavy->env || !heavy->script;
-    return record.type == MessageType::job_complete || record.type == MessageType::step_start ||
-           record.type == MessageType::step_complete;
-}
-
-void store_records(Context& context, std::span<Record> records, bool track_wckey) {
-    Store(context, records, track_wckey).run();
+void write_records(Context& context, std::span<DecodedRecord> records, bool track_wckey) {
+    RecordWrites(context, records, track_wckey).run();
 }
 
 }  // namespace tally::storage::intake

@@ -1,0 +1,13 @@
+#include "daemon/services/services.hpp"
+
+namespace tally::daemon {
+
+Controllers::Receipt publish_commit(Services& services, storage::Connection& db, protocol::Updates updates,
+                                    std::string_view except) {
+    services.pending_unix_users.note(updates);
+    Controllers::Receipt receipt = services.controllers.publish(std::move(updates), except);
+    services.empty_database_guard.remember(db);
+    return receipt;
+}
+
+}  // namespace tally::daemon

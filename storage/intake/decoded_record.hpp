@@ -1,0 +1,28 @@
+#pragma once
+
+#include <variant>
+
+#include "protocol/controller.hpp"
+#include "protocol/events.hpp"
+#include "protocol/wire.hpp"
+
+namespace tally::storage::intake {
+
+/// A record of a job, step, node or reservation, taken apart.
+struct DecodedRecord {
+    protocol::MessageType type{};
+    std::variant<protocol::JobStart, protocol::JobComplete, protocol::JobHeavy, protocol::JobSuspend,
+                 protocol::StepStart, protocol::StepComplete, protocol::NodeState, protocol::Reservation,
+                 protocol::ClusterTres>
+        body;
+    Time arrived = 0;
+    /// Set by writing a job's start: which of `send_script` and `send_env` the database lacks.
+    u64 missing_texts = 0;
+};
+
+bool is_record(protocol::MessageType type);
+
+/// Throws DecodeError, also for a message that is not a record.
+DecodedRecord decode_record(protocol::Packet packet, protocol::Version version);
+
+}  // namespace tally::storage::intake
