@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "common/auth/munge.hpp"
 #include "common/auth/slurm_keys.hpp"
-#include "common/client/peer_connection.hpp"
+#include "common/client/handshake.hpp"
 #include "common/config/config.hpp"
 
 namespace tally::common {
@@ -25,26 +25,31 @@ std::vector<std::string> sack_sockets(const std::string& cluster) {
 }
 
 /// The daemon behind the socket learns who we are from the kernel.
-std::string ask_for_token(PeerConnection link, const std::string& payload) {
+std::string ask_for_token(PeerConnection peer, Version version, const std::string& payload) {
     std::string body;
-    Writer wire(body, oldest_version);
+    Writer wire(body, version);
     wire.write(sack_create);
     wire.write(infinite);  // Any user may verify the token.
     wire.write(Bytes{payload});
     const auto length = static_cast<u32>(length_bytes + body.size());
-    link.send(encoded(oldest_version, oldest_version) + encoded(length, oldest_version) + body);
-    if (!link.readable(sack_patience)) throw std::runtime_error("it does not answer");
-    const std::string token = link.receive(token_bytes_max);
+    peer.send(encoded(version, version) + encoded(length, version) + body);
+    if (!peer.readable(sack_patience)) throw std::runtime_error("it does not answer");
+    const std::string token = peer.receive(token_bytes_max);
     return token.substr(0, token.find('\0'));
 }
 
 std::string slurm_token(const ClientAuth& auth, const std::string& payload) {
     std::string failures;
     for (const std::string& path : sack_sockets(auth.cluster)) {
-        try {
-            if (std::filesystem::exists(path)) return ask_for_token(PeerConnection(path), payload);
-        } catch (const std::runtime_error& error) {
-            failures += fmt::format("{}: {}; ", path, error.what());
+        std::error_code unreadable;
+        if (!std::filesystem::exists(path, unreadable)) continue;
+        // It hangs up on a version that it does not speak, and says no more.
+        for (const Version version : offered_versions()) {
+            try {
+                return ask_for_token(PeerConnection(path), version, payload);
+            } catch (const std::runtime_error& error) {
+                if (version == offered_versions().front()) failures += fmt::format("{}: {}; ", path, error.what());
+            }
         }
     }
     try {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/client/peer_connection.hpp"
+#include "common/client/handshake.hpp"
 #include "common/client/slurm_conf.hpp"
 #include "protocol/wire.hpp"
 
@@ -13,14 +13,14 @@ public:
 
     template <class Reply, class Request>
     Reply ask(protocol::MessageType type, const Request& request, protocol::MessageType reply) {
-        const std::string packet = exchange(protocol::frame(type, protocol::oldest_version, request), reply);
-        return protocol::decode<Reply>(protocol::split_packet(packet).body, protocol::oldest_version);
+        const std::string packet = exchange(protocol::frame(type, daemon_->version, request), reply);
+        return protocol::decode<Reply>(protocol::split_packet(packet).body, daemon_->version);
     }
 
 private:
     std::string exchange(std::string_view frame, protocol::MessageType expected);
 
-    std::optional<PeerConnection> link_;
+    std::optional<DaemonConnection> daemon_;
     std::string address_;
 };
 

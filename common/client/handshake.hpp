@@ -1,15 +1,30 @@
 #pragma once
 
+#include <functional>
+
 #include "common/client/peer_connection.hpp"
 #include "protocol/envelope.hpp"
 
-/// How we open a session with an accounting daemon, ours or stock: in the oldest version, which every release takes.
+/// How tallyctl and a standby open a connection to an accounting daemon, ours or slurmdbd.
 namespace tally::common {
 
-/// It has yet to be signed.
-protocol::Envelope handshake_message(const std::string& cluster, protocol::ConnectionType type, u16 port = 0);
+/// The versions to offer a peer, in order. 24.11 is first, because every daemon from 24.11 to 26.05 takes it.
+std::vector<protocol::Version> offered_versions();
 
-/// Throws protocol::Error if the daemon refuses, and std::runtime_error if it does not answer.
-void send_handshake(PeerConnection& link, const protocol::Envelope& signed_handshake, std::chrono::seconds patience);
+/// The daemon is running, but takes none of the versions that we speak.
+class VersionsRefused : public std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+struct DaemonConnection {
+    PeerConnection peer;
+    protocol::Version version;
+};
+
+/// Offers one version after another, each on a new connection from `connect`, until the daemon takes one. The
+/// version in `hello` is ignored. Throws VersionsRefused, protocol::Error for any other refusal, or std::runtime_error
+/// if the daemon does not answer within `patience`.
+DaemonConnection connect_to_daemon(const std::function<PeerConnection()>& connect, protocol::Handshake hello,
+                                   const std::function<void(protocol::Envelope&)>& sign, std::chrono::seconds patience);
 
 }  // namespace tally::common

@@ -22,11 +22,11 @@ std::set<u32> jobs_known_to(const storage::StoredController& controller, const C
     Envelope request{
         .version = version, .type = MessageType::get_job_states, .body = encoded(JobStatesQuery{}, version)};
     Authenticator(config).sign(request);
-    PeerConnection link(controller.host, controller.port, std::chrono::seconds(config.tcp_timeout_seconds));
-    link.send(frame(request));
-    if (!link.readable(std::chrono::seconds(config.message_timeout_seconds)))
+    PeerConnection peer(controller.host, controller.port, std::chrono::seconds(config.tcp_timeout_seconds));
+    peer.send(frame(request));
+    if (!peer.readable(std::chrono::seconds(config.message_timeout_seconds)))
         throw std::runtime_error("it does not answer");
-    const std::string reply = link.receive(protocol::batch_bytes_max);
+    const std::string reply = peer.receive(protocol::batch_bytes_max);
     const auto [type, body] = decode_answer(reply);
     if (type != MessageType::got_job_states) throw Error(decode<ControllerReply>(body, version).code);
     std::set<u32> ids;

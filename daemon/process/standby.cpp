@@ -23,19 +23,41 @@ bool names_host(std::string_view setting, std::string_view host) {
     return setting == "localhost" || equal_ignoring_case(short_form(setting), short_form(host));
 }
 
-/// A connection that the primary has accepted, or none and the reason.
-std::optional<common::PeerConnection> connect_to_primary(const LoadedConfig& loaded, std::string& failure) {
+/// What a handshake with the primary has shown.
+struct Primary {
+    bool active = false;
+    std::optional<common::PeerConnection> connection;  ///< None if it is away, or speaks none of our versions.
+    std::string failure;
+
+    /// Whether it must be asked again.
+    bool may_have_changed() const { return !connection || connection->readable(); }
+};
+
+Primary probe_primary(const LoadedConfig& loaded) {
     const common::Config& config = loaded.config;
+    const auto connect = [&] {
+        return common::PeerConnection(config.dbd_addr, config.dbd_port,
+                                      std::chrono::seconds(config.tcp_timeout_seconds), watchful);
+    };
+    const Handshake hello{.cluster = "backup_slurmdbd", .type = ConnectionType::backup_dbd, .port = config.dbd_port};
+    const auto sign = [&](Envelope& message) { loaded.authenticator.sign(message); };
     try {
-        common::PeerConnection link(config.dbd_addr, config.dbd_port, std::chrono::seconds(config.tcp_timeout_seconds),
-                                    watchful);
-        Envelope hello = common::handshake_message("backup_slurmdbd", ConnectionType::backup_dbd, config.dbd_port);
-        loaded.authenticator.sign(hello);
-        common::send_handshake(link, hello, std::chrono::seconds(config.message_timeout_seconds));
-        return link;
+        return {
+            true,
+            common::connect_to_daemon(connect, hello, sign, std::chrono::seconds(config.message_timeout_seconds)).peer};
+    } catch (const common::VersionsRefused& error) {
+        return {true, std::nullopt, error.what()};  // It serves its own clients, so we must not.
     } catch (const std::runtime_error& error) {
-        failure = error.what();
-        return std::nullopt;
+        return {false, std::nullopt, error.what()};
+    }
+}
+
+/// Returns once the primary is away, or at `stop`.
+void watch_primary(Primary& primary, const CurrentConfig& loaded, const std::stop_token& stop) {
+    health::enter(health::Phase::standing_by);
+    log::info("standing by: the primary is active{}", primary.connection ? "" : ", though " + primary.failure);
+    while (primary.active && os::pause(stop, primary.connection ? 200ms : 3s)) {
+        if (primary.may_have_changed()) primary = probe_primary(*loaded.get());
     }
 }
 
@@ -57,23 +79,19 @@ Role role_of(const std::string& host, const common::Config& config) {
 
 void stand_by(const CurrentConfig& loaded, const std::function<void(const std::stop_token&)>& serve,
               const std::stop_token& stop) {
-    std::string failure;
-    std::optional<common::PeerConnection> primary = connect_to_primary(*loaded.get(), failure);
+    Primary primary = probe_primary(*loaded.get());
     while (!stop.stop_requested()) {
-        if (primary) {
-            health::enter(health::Phase::standing_by);
-            log::info("standing by: the primary is active");
-            while (!primary->readable() && os::pause(stop, 200ms)) continue;
-            if (!stop.stop_requested()) primary = connect_to_primary(*loaded.get(), failure);
+        if (primary.active) {
+            watch_primary(primary, loaded, stop);
             continue;
         }
-        log::warning("taking over from the primary: {}", failure);
+        log::warning("taking over from the primary: {}", primary.failure);
         std::stop_source hand_back;
         const std::stop_callback also_at_shutdown(stop, [&] { hand_back.request_stop(); });
         std::future<void> serving = std::async(std::launch::async, serve, hand_back.get_token());
-        while (!primary && serving.wait_for(1s) == std::future_status::timeout)
-            primary = connect_to_primary(*loaded.get(), failure);
-        if (primary) log::info("handing back to the primary");
+        while (!primary.active && serving.wait_for(1s) == std::future_status::timeout)
+            primary = probe_primary(*loaded.get());
+        if (primary.active) log::info("handing back to the primary");
         hand_back.request_stop();
         serving.get();
     }

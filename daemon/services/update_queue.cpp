@@ -11,9 +11,9 @@ using namespace protocol;
 constexpr std::chrono::seconds retry_pause{1};
 
 template <class Body>
-Code exchange(common::PeerConnection& link, const std::string& request, Version version) {
-    link.send(request);
-    const std::string reply = link.receive(protocol::handshake_bytes_max);
+Code exchange(common::PeerConnection& connection, const std::string& request, Version version) {
+    connection.send(request);
+    const std::string reply = connection.receive(protocol::handshake_bytes_max);
     return decode<Body>(split_packet(reply).body, version).code;
 }
 
@@ -25,12 +25,12 @@ UpdateQueue::UpdateQueue(std::string cluster, const CurrentConfig& loaded)
 UpdateQueue::~UpdateQueue() {
     const std::scoped_lock lock(mutex_);
     stopping_ = true;
-    drop_link();
+    drop_connection();
 }
 
-void UpdateQueue::drop_link() {
-    if (link_) std::exchange(link_, nullptr)->shut_down();
-    ++links_dropped_;
+void UpdateQueue::drop_connection() {
+    if (connection_) std::exchange(connection_, nullptr)->shut_down();
+    ++connections_dropped_;
     changed_.notify_all();
 }
 
@@ -38,7 +38,7 @@ void UpdateQueue::deliver_to(std::optional<ControllerAddress> address) {
     const std::scoped_lock lock(mutex_);
     address_ = std::move(address);
     lagging_ = false;
-    drop_link();
+    drop_connection();
 }
 
 u64 UpdateQueue::push(std::shared_ptr<const Updates> updates) {
@@ -65,7 +65,7 @@ void UpdateQueue::clear() {
     const std::scoped_lock lock(mutex_);
     if (queue_.empty()) return;
     done_ += std::exchange(queue_, {}).size();
-    drop_link();
+    drop_connection();
 }
 
 void UpdateQueue::run() {
@@ -75,7 +75,7 @@ void UpdateQueue::run() {
         if (stopping_) return;
         const ControllerAddress address = *address_;
         const auto updates = queue_.front();
-        const u64 done_before = done_, dropped_before = links_dropped_;
+        const u64 done_before = done_, dropped_before = connections_dropped_;
         Text failure;
         lock.unlock();
         try {
@@ -89,42 +89,43 @@ void UpdateQueue::run() {
             ++done_;
             lagging_ = lagging_ && !queue_.empty();
             changed_.notify_all();
-        } else if (failure && links_dropped_ == dropped_before) {
+        } else if (failure && connections_dropped_ == dropped_before) {
             if (!std::exchange(lagging_, true)) {
                 log::warning("cannot update the controller of {}: {}; its updates are kept", cluster_, *failure);
             }
-            drop_link();
-            changed_.wait_for(lock, retry_pause, [&] { return links_dropped_ != dropped_before + 1; });
+            drop_connection();
+            changed_.wait_for(lock, retry_pause, [&] { return connections_dropped_ != dropped_before + 1; });
         }
     }
 }
 
-void UpdateQueue::send(const ControllerAddress& address, const Updates& updates, u64 links_dropped) {
+void UpdateQueue::send(const ControllerAddress& address, const Updates& updates, u64 connections_dropped) {
     std::unique_lock lock(mutex_);
-    std::shared_ptr<common::PeerConnection> link = link_;
+    std::shared_ptr<common::PeerConnection> connection = connection_;
     lock.unlock();
-    if (!link || link->readable()) link = open_link(address, links_dropped);
-    const Code code = exchange<ControllerReply>(*link, frame(MessageType::accounting_update, address.version, updates),
-                                                address.version);
+    if (!connection || connection->readable()) connection = open_connection(address, connections_dropped);
+    const Code code = exchange<ControllerReply>(
+        *connection, frame(MessageType::accounting_update, address.version, updates), address.version);
     if (code != Code::success) log::error("the controller of {} refused an update: {}", cluster_, describe(code));
 }
 
-std::shared_ptr<common::PeerConnection> UpdateQueue::open_link(const ControllerAddress& address, u64 links_dropped) {
+std::shared_ptr<common::PeerConnection> UpdateQueue::open_connection(const ControllerAddress& address,
+                                                                     u64 connections_dropped) {
     const auto loaded = loaded_.get();
     const Handshake handshake{address.version, cluster_, ConnectionType::accounting_update, loaded->config.dbd_port};
     Envelope hello{
         .version = address.version, .type = MessageType::persist_init, .body = encoded(handshake, address.version)};
     loaded->authenticator.sign(hello);
-    auto link = std::make_shared<common::PeerConnection>(address.host, address.port,
-                                                         std::chrono::seconds(loaded->config.tcp_timeout_seconds));
+    auto connection = std::make_shared<common::PeerConnection>(
+        address.host, address.port, std::chrono::seconds(loaded->config.tcp_timeout_seconds));
     {
         const std::scoped_lock lock(mutex_);
-        if (links_dropped_ != links_dropped) throw std::runtime_error("the link is no longer wanted");
-        link_ = link;
+        if (connections_dropped_ != connections_dropped) throw std::runtime_error("the connection is no longer wanted");
+        connection_ = connection;
     }
-    const Code code = exchange<ReturnCode>(*link, frame(hello), address.version);
+    const Code code = exchange<ReturnCode>(*connection, frame(hello), address.version);
     if (code != Code::success) throw Error(code);
-    return link;
+    return connection;
 }
 
 }  // namespace tally::daemon

@@ -38,17 +38,17 @@ public:
 
 private:
     void run();
-    void send(const ControllerAddress& address, const protocol::Updates& updates, u64 links_dropped);
-    std::shared_ptr<common::PeerConnection> open_link(const ControllerAddress& address, u64 links_dropped);
-    void drop_link();
+    void send(const ControllerAddress& address, const protocol::Updates& updates, u64 connections_dropped);
+    std::shared_ptr<common::PeerConnection> open_connection(const ControllerAddress& address, u64 connections_dropped);
+    void drop_connection();
 
     const std::string cluster_;
     const CurrentConfig& loaded_;
     std::mutex mutex_;
     std::condition_variable changed_;
     std::optional<ControllerAddress> address_;
-    std::shared_ptr<common::PeerConnection> link_;
-    u64 links_dropped_ = 0;  ///< Tells the sender that what it is working on was called off.
+    std::shared_ptr<common::PeerConnection> connection_;
+    u64 connections_dropped_ = 0;  ///< Tells the sender that what it is working on was called off.
     std::deque<std::shared_ptr<const protocol::Updates>> queue_;
     u64 done_ = 0;  ///< How many have left the queue.
     bool lagging_ = false;
