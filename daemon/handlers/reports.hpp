@@ -3,7 +3,7 @@
 #include "daemon/session/call.hpp"
 #include "protocol/reports.hpp"
 
-/// What `tallyctl usage` and `tallyctl jobs` ask for.
+/// What `tallyctl usage` and `tallyctl jobs` ask for. These check the rights, and reports/ does the work.
 namespace tally::daemon {
 
 protocol::UsageReport get_usage_report(Call& call, const protocol::UsageReportQuery& query);

@@ -12,7 +12,7 @@ namespace tally::reports {
 namespace {
 
 constexpr int rate_decimals = 9;
-constexpr u64 nanos_per_unit = 1'000'000'000;
+
 constexpr std::size_t rate_line_bytes_max = 1000;
 
 /// Says what is wrong with a line. The caller adds where it is.
@@ -206,18 +206,6 @@ std::vector<Rate> parse_rates(std::string_view text, const std::string& file) {
     } catch (const BadLine& error) {
         throw std::runtime_error(fmt::format("{}, line {}: {}", file, number, error.what()));
     }
-}
-
-Money cost_of(u64 tres_seconds, u64 rate_nanos) {
-    constexpr u64 divisor = 3600 * nanos_per_unit / 100;
-    return (Money{tres_seconds} * rate_nanos + divisor / 2) / divisor;
-}
-
-std::string format_money(Money amount) { return fmt::format("{}.{:02}", amount / 100, static_cast<int>(amount % 100)); }
-
-std::string format_rate(u64 nanos) {
-    std::string text = fmt::format("{}.{:09}", nanos / nanos_per_unit, nanos % nanos_per_unit);
-    return text.erase(std::max(text.find_last_not_of('0') + 1, text.find('.') + 3));
 }
 
 }  // namespace tally::reports

@@ -1,5 +1,6 @@
 #include "reports/billing/rates_file.hpp"
 
+#include "reports/billing/money.hpp"
 #include "tests/support/catch.hpp"
 
 using namespace tally;

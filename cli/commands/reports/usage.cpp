@@ -12,9 +12,7 @@
 #include "cli/commands/reports/report.hpp"
 #include "cli/output/output.hpp"
 #include "common/client/daemon_client.hpp"
-#include "protocol/tres.hpp"
-#include "reports/billing/rates_file.hpp"
-#include "rollup/saturating.hpp"
+#include "reports/billing/pricing.hpp"
 
 namespace tally::cli {
 namespace {
@@ -23,6 +21,8 @@ using protocol::TresName;
 using protocol::UsageGroup;
 using protocol::UsageLabels;
 using protocol::UsageReport;
+using reports::Amount;
+using reports::Section;
 
 constexpr std::size_t share_bar_width = 20;
 
@@ -76,45 +76,6 @@ protocol::UsageReportQuery usage_query(const Invocation& invocation, const std::
     return query;
 }
 
-/// `gpu:v100` will do for `gres/gpu:v100`.
-TresName tres_named(const UsageReport& report, const std::string& name, const std::string& where) {
-    const auto is_it = [&](const TresName& tres) {
-        return equal_ignoring_case(tres.name, name) || equal_ignoring_case(tres.name, "gres/" + name);
-    };
-    const auto found = std::ranges::find_if(report.tres, is_it);
-    if (found == report.tres.end()) {
-        std::vector<std::string> known;
-        for (const TresName& tres : report.tres) known.push_back(tres.name);
-        throw std::runtime_error(
-            fmt::format("{}: there is no TRES \"{}\"; the database has {}", where, name, fmt::join(known, ", ")));
-    }
-    if (found->id == protocol::tres_id::energy)
-        throw std::runtime_error(where + ": energy is not counted in hours; use sreport");
-    return *found;
-}
-
-/// By the id of their TRES.
-std::map<u32, u64> rates_by_id(const UsageReport& report, const std::vector<Rate>& rates, const std::string& file) {
-    std::map<u32, u64> by_id;
-    for (const Rate& rate : rates) {
-        const std::string where = fmt::format("{}, line {}", file, rate.line);
-        const TresName tres = tres_named(report, rate.tres, where);
-        if (!by_id.emplace(tres.id, rate.nanos).second)
-            throw std::runtime_error(fmt::format("{}: {} has a rate already", where, tres.name));
-    }
-    return by_id;
-}
-
-/// Such as `gres/gpu:v100` for `gres/gpu`.
-std::vector<TresName> priced_types_of(const TresName& tres, const UsageReport& report,
-                                      const std::map<u32, u64>& rates) {
-    std::vector<TresName> types;
-    for (const TresName& other : report.tres) {
-        if (other.name.starts_with(tres.name + ':') && rates.contains(other.id)) types.push_back(other);
-    }
-    return types;
-}
-
 std::vector<TresName> tres_shown(const Invocation& invocation, const UsageReport& report,
                                  const std::map<u32, u64>& rates) {
     std::vector<TresName> shown;
@@ -122,9 +83,10 @@ std::vector<TresName> tres_shown(const Invocation& invocation, const UsageReport
         if (std::ranges::count(shown, tres.id, &TresName::id) == 0) shown.push_back(tres);
     };
     for (const std::string& name : invocation.list("--tres")) {
-        const TresName tres = tres_named(report, name, "--tres");
+        const TresName tres = reports::tres_named(report, name, "--tres");
         show(tres);
-        for (const TresName& type : priced_types_of(tres, report, rates)) show(type);  // They bear part of its cost.
+        for (const TresName& type : reports::priced_types_of(tres, report, rates))
+            show(type);  // They bear part of its cost.
     }
     if (!shown.empty()) return shown;
     for (const TresName& tres : report.tres) {
@@ -134,48 +96,9 @@ std::vector<TresName> tres_shown(const Invocation& invocation, const UsageReport
     return shown;
 }
 
-u64 seconds_of(const UsageGroup& group, u32 tres) {
-    const auto found = std::ranges::find(group.seconds, tres, &protocol::TresCount::id);
-    return found == group.seconds.end() ? 0 : found->count;
-}
-
 std::string hours_text(u64 seconds) {
-    const Money thousandths = (Money{seconds} * 1000 + 1800) / 3600;
+    const reports::Money thousandths = (reports::Money{seconds} * 1000 + 1800) / 3600;
     return fmt::format("{}.{:03}", thousandths / 1000, static_cast<int>(thousandths % 1000));
-}
-
-struct Amount {
-    u64 seconds = 0;
-    u64 priced_seconds = 0;
-    Money cost = 0;
-};
-
-/// One TRES: what each group used of it, in the order of printing.
-struct Section {
-    std::string tres;
-    std::optional<u64> rate;
-    std::vector<std::pair<const UsageGroup*, Amount>> rows;
-    Amount total;
-};
-
-/// The hours of `gres/gpu` include those of its types, so its rate applies only to what has no rate by type.
-Section section_for(const TresName& tres, const UsageReport& report, const std::map<u32, u64>& rates) {
-    Section section{tres.name, rates.contains(tres.id) ? std::optional(rates.at(tres.id)) : std::nullopt};
-    const std::vector<TresName> priced_types = priced_types_of(tres, report, rates);
-    for (const UsageGroup& group : report.groups) {
-        Amount amount{seconds_of(group, tres.id)};
-        if (amount.seconds == 0) continue;
-        amount.priced_seconds = section.rate ? amount.seconds : 0;
-        for (const TresName& type : priced_types) rollup::shrink(amount.priced_seconds, seconds_of(group, type.id));
-        amount.cost = cost_of(amount.priced_seconds, section.rate.value_or(0));
-        section.rows.emplace_back(&group, amount);
-        rollup::grow(section.total.seconds, amount.seconds);
-        rollup::grow(section.total.priced_seconds, amount.priced_seconds);
-        section.total.cost += amount.cost;
-    }
-    std::ranges::sort(section.rows, {},
-                      [](const auto& row) { return std::tuple(row.first->period, ~row.second.seconds, row.first); });
-    return section;
 }
 
 class UsagePrinter {
@@ -184,7 +107,7 @@ public:
         : format_(format), keys_(std::move(keys)), bounds_(bounds), priced_(priced) {}
 
     void print(const UsageReport& report, const std::vector<Section>& sections) const {
-        Money cost = 0;
+        reports::Money cost = 0;
         for (const Section& section : sections) cost += section.total.cost;
         if (format_ == Format::json) {
             fmt::print("{{\n  \"from\": \"{}\",\n  \"to\": \"{}\"{},\n  \"rows\": ", zoned_time(bounds_.front()),
@@ -194,12 +117,14 @@ public:
             RowPrinter totals(format_, amount_columns({}));
             for (const Section& section : sections) totals.add(amount_cells({}, section, section.total));
             totals.finish();
-            return fmt::print("{}\n}}\n", priced_ ? fmt::format(",\n  \"cost\": \"{}\"", format_money(cost)) : "");
+            return fmt::print("{}\n}}\n",
+                              priced_ ? fmt::format(",\n  \"cost\": \"{}\"", reports::format_money(cost)) : "");
         }
         const bool any = print_rows(sections) > 0;
         if (format_ == Format::csv) return;
         fmt::print("{} from {} to {}.{}\n", any ? "\nTRES-hours" : "No usage", calendar::format_time(bounds_.front()),
-                   calendar::format_time(report.until), any && priced_ ? " Total cost: " + format_money(cost) : "");
+                   calendar::format_time(report.until),
+                   any && priced_ ? " Total cost: " + reports::format_money(cost) : "");
     }
 
 private:
@@ -232,7 +157,7 @@ private:
         return cells;
     }
 
-    /// Money is text in JSON, since readers turn its numbers into floating point.
+    /// reports::Money is text in JSON, since readers turn its numbers into floating point.
     std::vector<Column> amount_columns(std::vector<Column> columns) const {
         const bool table = format_ == Format::table, json = format_ == Format::json;
         columns.insert(columns.end(), {{"tres"}, {"hours", true}});
@@ -249,8 +174,8 @@ private:
         if (!table) cells.emplace_back(std::to_string(amount.seconds));
         if (priced_ && !section.rate) cells.resize(cells.size() + 3);
         if (section.rate)
-            cells.insert(cells.end(),
-                         {hours_text(amount.priced_seconds), format_rate(*section.rate), format_money(amount.cost)});
+            cells.insert(cells.end(), {hours_text(amount.priced_seconds), reports::format_rate(*section.rate),
+                                       reports::format_money(amount.cost)});
         const double share =
             amount.seconds ? static_cast<double>(amount.seconds) / static_cast<double>(section.total.seconds) : 0;
         cells.emplace_back(table ? fmt::format("{:.1f}%", 100 * share) : fmt::format("{:.4f}", share));
@@ -269,16 +194,16 @@ Status show_usage(const Invocation& invocation) {
     const std::vector<UsageKey> keys = keys_asked(invocation);
     const protocol::UsageReportQuery query = usage_query(invocation, keys);
     const std::string file = invocation.value("--rates");
-    const std::vector<Rate> written =
-        invocation.has("--rates") ? parse_rates(os::read_file(file), file) : std::vector<Rate>();
+    const std::vector<reports::Rate> written =
+        invocation.has("--rates") ? reports::parse_rates(os::read_file(file), file) : std::vector<reports::Rate>();
 
     const auto report =
         common::DaemonClient(client_settings(invocation))
             .ask<UsageReport>(protocol::MessageType::get_usage_report, query, protocol::MessageType::got_usage_report);
-    const std::map<u32, u64> rates = rates_by_id(report, written, file);
+    const std::map<u32, u64> rates = reports::rates_by_id(report, written, file);
     std::vector<Section> sections;
     for (const TresName& tres : tres_shown(invocation, report, rates))
-        sections.push_back(section_for(tres, report, rates));
+        sections.push_back(reports::section_for(tres, report, rates));
     UsagePrinter(format, keys, query.bounds, !rates.empty()).print(report, sections);
     return explain_limits(report.limits);
 }

@@ -1,0 +1,81 @@
+#include "reports/billing/pricing.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "protocol/tres.hpp"
+#include "rollup/saturating.hpp"
+
+namespace tally::reports {
+
+using protocol::TresName;
+using protocol::UsageGroup;
+using protocol::UsageReport;
+
+namespace {
+
+u64 seconds_of(const UsageGroup& group, u32 tres) {
+    const auto found = std::ranges::find(group.seconds, tres, &protocol::TresCount::id);
+    return found == group.seconds.end() ? 0 : found->count;
+}
+
+}  // namespace
+
+TresName tres_named(const UsageReport& report, const std::string& name, const std::string& where) {
+    const auto is_it = [&](const TresName& tres) {
+        return equal_ignoring_case(tres.name, name) || equal_ignoring_case(tres.name, "gres/" + name);
+    };
+    const auto found = std::ranges::find_if(report.tres, is_it);
+    if (found == report.tres.end()) {
+        std::vector<std::string> known;
+        for (const TresName& tres : report.tres) known.push_back(tres.name);
+        throw std::runtime_error(
+            fmt::format("{}: there is no TRES \"{}\"; the database has {}", where, name, fmt::join(known, ", ")));
+    }
+    if (found->id == protocol::tres_id::energy)
+        throw std::runtime_error(where + ": energy is not counted in hours; use sreport");
+    return *found;
+}
+
+std::map<u32, u64> rates_by_id(const UsageReport& report, const std::vector<Rate>& rates, const std::string& file) {
+    std::map<u32, u64> by_id;
+    for (const Rate& rate : rates) {
+        const std::string where = fmt::format("{}, line {}", file, rate.line);
+        const TresName tres = tres_named(report, rate.tres, where);
+        if (!by_id.emplace(tres.id, rate.nanos).second)
+            throw std::runtime_error(fmt::format("{}: {} has a rate already", where, tres.name));
+    }
+    return by_id;
+}
+
+std::vector<TresName> priced_types_of(const TresName& tres, const UsageReport& report,
+                                      const std::map<u32, u64>& rates) {
+    std::vector<TresName> types;
+    for (const TresName& other : report.tres) {
+        if (other.name.starts_with(tres.name + ':') && rates.contains(other.id)) types.push_back(other);
+    }
+    return types;
+}
+
+Section section_for(const TresName& tres, const UsageReport& report, const std::map<u32, u64>& rates) {
+    Section section{tres.name, rates.contains(tres.id) ? std::optional(rates.at(tres.id)) : std::nullopt};
+    const std::vector<TresName> priced_types = priced_types_of(tres, report, rates);
+    for (const UsageGroup& group : report.groups) {
+        Amount amount{seconds_of(group, tres.id)};
+        if (amount.seconds == 0) continue;
+        amount.priced_seconds = section.rate ? amount.seconds : 0;
+        for (const TresName& type : priced_types) rollup::shrink(amount.priced_seconds, seconds_of(group, type.id));
+        amount.cost = cost_of(amount.priced_seconds, section.rate.value_or(0));
+        section.rows.emplace_back(&group, amount);
+        rollup::grow(section.total.seconds, amount.seconds);
+        rollup::grow(section.total.priced_seconds, amount.priced_seconds);
+        section.total.cost += amount.cost;
+    }
+    std::ranges::sort(section.rows, {},
+                      [](const auto& row) { return std::tuple(row.first->period, ~row.second.seconds, row.first); });
+    return section;
+}
+
+}  // namespace tally::reports

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "protocol/reports.hpp"
+#include "rollup/settings.hpp"
+#include "storage/history/jobs/query.hpp"
+
+/// Reports: a connection and a query go in, and a result comes out. They only read, check no rights, and print nothing.
+namespace tally::reports {
+
+/// What a report reads, and for whom.
+struct Source {
+    storage::Connection& db;
+    const rollup::Settings& settings;
+    std::optional<storage::jobs::Viewer> viewer;  ///< None for one who may see every job.
+    Time now = calendar::now();
+
+    /// The one that `choice` names, or else all, in the order of their names. Throws if there is no such cluster.
+    std::vector<storage::ClusterName> clusters(const protocol::JobChoice& choice) const;
+
+    /// Notes in `limits` if jobs that ended after `from` have been purged.
+    void note_purges(const storage::ClusterName& cluster, Time from, protocol::ReportLimits& limits) const;
+};
+
+}  // namespace tally::reports

@@ -1,0 +1,25 @@
+#include "reports/usage.hpp"
+
+#include "reports/usage_sums.hpp"
+#include "storage/reports/runs.hpp"
+
+namespace tally::reports {
+
+protocol::UsageReport sum_usage(const Source& source, const protocol::UsageReportQuery& query) {
+    UsageSums sums(query.bounds, source.now, source.settings.rules);
+    protocol::UsageReport report{.until = sums.span().end, .limits = {.private_data = source.viewer.has_value()}};
+
+    std::optional<storage::Transaction> snapshot;
+    if (!source.db.in_transaction()) snapshot.emplace(source.db, storage::Transaction::Kind::snapshot);
+    for (const storage::ClusterName& cluster : source.clusters(query.choice)) {
+        source.note_purges(cluster, sums.span().start, report.limits);
+        storage::reports::for_each_run(
+            source.db, {cluster, query.choice, source.viewer}, sums.span(), query.group_by,
+            [&](const protocol::UsageLabels& labels, const auto& job) { sums.add(labels, job); });
+    }
+    for (const auto& [id, name] : storage::usage::tres_names(source.db)) report.tres.push_back({id, name});
+    report.groups = sums.take_groups();
+    return report;
+}
+
+}  // namespace tally::reports
