@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(tallydbd VERSION 0.2.0 DESCRIPTION "Drop-in replacement for slurmdbd" LANGUAGES CXX)
+project(tallydbd VERSION 0.3.0 DESCRIPTION "Drop-in replacement for slurmdbd" LANGUAGES CXX)
 
 option(TALLY_TESTS "Build the tests" ON)
 
@@ -13,6 +13,11 @@ if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Release or Debug" FORCE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1")
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+    # Some compilers set a level of fortification themselves, and warn if it is set again.
+    add_compile_options(-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-clash-protection -fPIE)
+    add_link_options(-pie LINKER:-z,relro,-z,now)
+endif()
 
 set(TALLY_SANITIZE "" CACHE STRING "What to pass to -fsanitize, such as address,undefined")
 if(TALLY_SANITIZE)
@@ -82,15 +87,13 @@ function(tally_embed target)
     target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/embedded)
 endfunction()
 
-# Each folder may use only those above it, and cli never uses daemon.
-add_subdirectory(base)
-add_subdirectory(protocol)
-add_subdirectory(storage)
-add_subdirectory(rollup)
-add_subdirectory(reports)
-add_subdirectory(common)
-add_subdirectory(daemon)
-add_subdirectory(cli)
+# layers.txt lists the folders of code, and says which may use which.
+file(STRINGS layers.txt code_folders REGEX "^[a-z]+:")
+list(TRANSFORM code_folders REPLACE ":.*" "")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS layers.txt)
+foreach(folder IN LISTS code_folders)
+    add_subdirectory(${folder})
+endforeach()
 
 include(packaging/install.cmake)
 include(packaging/package.cmake)

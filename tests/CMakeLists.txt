@@ -1,7 +1,7 @@
 find_package(Catch2 REQUIRED)
 
 # One program for each library, from the sources in the folder of the same name.
-foreach(name base protocol storage rollup reports common daemon cli)
+foreach(name IN LISTS code_folders)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
     if(sources)
         add_executable(${name}_tests ${sources})

@@ -27,7 +27,21 @@ require_lab_rights() {
 
 # continue_as_root ARGUMENT...: runs this script again under sudo, unless it is root already.
 continue_as_root() {
-  ((EUID == 0)) || exec sudo --preserve-env=SLURM_LAB_HOME,SLURM_LAB_RELEASE,COMPARE_LAB_PREFIX "scripts/${0##*/}" "$@"
+  local kept=CI,SLURM_LAB_HOME,SLURM_LAB_DEBS,SLURM_LAB_RELEASE,SLURM_LAB_WAIT,COMPARE_LAB_PREFIX
+  ((EUID == 0)) || exec sudo --preserve-env=$kept "scripts/${0##*/}" "$@"
+}
+
+# build_preset PRESET [TARGET...]: builds with a preset of CMakePresets.json, and first installs what that needs.
+build_preset() {
+  local targets=()
+  case $1 in
+    release | tsan) install_missing "${build_packages[@]}" || exit ;;
+    *) install_missing "${build_packages[@]}" "${test_packages[@]}" || exit ;;
+  esac
+  if (($# > 1)); then targets=(--target "${@:2}"); fi
+  say "Building with the preset $1 (the first time takes some minutes)"
+  cmake --preset "$1" --log-level=WARNING >/dev/null &&
+    cmake --build --preset "$1" "${targets[@]}" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" || exit
 }
 
 install_slurm() {
@@ -35,23 +49,39 @@ install_slurm() {
   "$slurm_lab" install "$@"
 }
 
-# Installs the newest Slurm that Debian has for us, and makes it the release of every lab. Sets $SLURM_LAB_RELEASE.
+# Installs the newest Slurm that we serve and that can be had, and makes it the release of every lab.
+# Sets $SLURM_LAB_RELEASE.
 install_newest_slurm() {
   export SLURM_LAB_RELEASE=${SLURM_LAB_RELEASE:-26.05}
   install_slurm "$SLURM_LAB_RELEASE" && return
-  [[ $SLURM_LAB_RELEASE == 26.05 ]] || exit
-  say "Slurm 26.05 cannot be had from Debian testing, so this uses Slurm 24.11 from Debian 13"
+  [[ $SLURM_LAB_RELEASE == 26.05 ]] || die "cannot install Slurm $SLURM_LAB_RELEASE"
+  say "Slurm 26.05 cannot be installed, so this uses Slurm 24.11 from Debian 13"
   SLURM_LAB_RELEASE=24.11
   install_slurm 24.11
 }
 
-# Copies the programs from the build folder $1 to $scratch, since user slurm may be unable to read the clone.
-# Sets $TALLYDBD and $TALLYCTL. On exit, takes down the lab named $lab and removes the copies.
-prepare_lab() {
-  scratch=$(mktemp -d /var/tmp/tallydbd.XXXXXX)
+# Names this run's temporary folder, $scratch, and its lab, $lab.
+name_scratch_and_lab() {
+  scratch=$(mktemp -u /var/tmp/tallydbd.XXXXXXXXXX)
   lab=${COMPARE_LAB_PREFIX:-tally}$$
-  trap '"$slurm_lab" down "$lab"; rm -rf "$scratch"' EXIT
-  chmod 755 "$scratch"
+}
+
+# Makes $scratch. On exit, removes it and takes down $lab.
+make_scratch() {
+  mkdir -m 755 "$scratch"
+  trap '((EUID != 0)) || "$slurm_lab" down "$lab"; rm -rf "$scratch"' EXIT
+}
+
+# Copies the programs from the build folder $1 to $scratch, since user slurm may be unable to read the clone.
+# Sets $TALLYDBD and $TALLYCTL.
+copy_programs() {
   install -m 755 "$1"/bin/{tallydbd,tallyctl} "$scratch"
   export TALLYDBD=$scratch/tallydbd TALLYCTL=$scratch/tallyctl
+}
+
+# prepare_lab BUILD-FOLDER: all of the above.
+prepare_lab() {
+  name_scratch_and_lab
+  make_scratch
+  copy_programs "$1"
 }

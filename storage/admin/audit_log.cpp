@@ -7,7 +7,6 @@
 
 #include "base/text.hpp"
 #include "storage/db/columns.hpp"
-#include "storage/history/conditions.hpp"
 
 namespace tally::storage::admin {
 
@@ -27,7 +26,8 @@ Filter matching(const AuditQuery& query) {
     Filter filter;
     filter.any_number("action", query.actions).any_of("actor", query.actors).any_number("id", query.ids);
     filter.any(query.infos, [](const std::string& part) { return Sql("instr(info, ?)", part); });
-    filter.any(query.names, [](const std::string& part) { return containing("name", part); });
+    filter.any(query.names,
+               [](const std::string& part) { return Sql("locate(?, convert(name using utf8mb4)) > 0", part); });
     if (query.start) filter.require("timestamp >= ?", query.start);
     if (query.end) filter.require("timestamp < ?", query.end);
     return filter;

@@ -1,9 +1,8 @@
 # shellcheck shell=bash
 # For tests that pass one database between tallydbd and the stock daemons of several releases. Source it after alone.sh.
 
-# Each is a release or an install prefix.
+# A release or an install prefix.
 export OLDER=${OLDER_SLURM:-24.11}
-export NEWEST=${SLURM_LAB_RELEASE:-26.05}
 
 tallyctl() { record "tallyctl $*" lab host "$TALLYCTL" "$@"; }
 use_tallydbd() { lab use "$TALLYDBD -D"; }

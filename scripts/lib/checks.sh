@@ -1,0 +1,79 @@
+# shellcheck shell=bash
+# The list of checks, for scripts/test. It calls `check NAME NEEDS COMMAND...` for each; the longest come first.
+# A name with the part "slow" is left out unless it is asked for. NEEDS is a list of these words:
+#   programs       tallydbd and tallyctl, as $TALLYDBD and $TALLYCTL
+#   asan, tsan     tallydbd under that sanitizer, in $scratch
+#   NAME_tests     that program of unit tests
+#   lab            root, and the packages of a lab
+#   database       the shared lab $lab, with MariaDB and munged
+#   slurm          the newest Slurm that can be had
+#   26.05, 24.11   that release of Slurm
+# shellcheck disable=SC2154
+
+# Every program, and each of its Catch2 cases as unit/PROGRAM/CASE.
+list_unit_checks() {
+  local name needs case within
+  while read -r name; do
+    [[ -d tests/$name ]] || continue
+    needs=${name}_tests within=()
+    if grep -rqE 'support/database\.hpp|<munge\.h>|auth/munge\.hpp' "tests/$name"; then
+      needs+=" lab database" within=("$slurm_lab" host "$lab")
+    fi
+    check "unit/$name" "$needs" "${within[@]}" tests/support/run-unit "$unit_programs/${name}_tests"
+    while IFS= read -r case; do
+      check "unit/$name/$case" "$needs" "${within[@]}" tests/support/run-unit "$unit_programs/${name}_tests" "$case"
+    done < <(grep -rhzoP '\bTEST_CASE(_METHOD)?\(([^"]*,)?\s*"\K([^"\\]|\\.)*' "tests/$name" | tr '\0' '\n' |
+      sed -E 's/\\(.)/\1/g')
+  done < <(sed -n 's/^\([a-z]*\):.*/\1/p' layers.txt)
+}
+
+# list_comparisons GROUP RELEASES 'OPTION...' SCENARIO...
+list_comparisons() {
+  local name options
+  read -ra options <<<"$3"
+  for name in "${@:4}"; do
+    name=$(basename "$name" .sh)
+    check "$1/$name" "programs lab $2" \
+      tests/compare/compare --dbd "$daemon" "${options[@]}" "tests/compare/scenarios/$name.sh"
+  done
+}
+
+# Every executable in a folder. A line "#: needs WORD..." in it adds to its needs.
+list_executables() {
+  local path
+  for path in "$1"/*; do
+    if [[ -f $path && -x $path ]]; then
+      check "${path#tests/}" "programs lab slurm $(sed -n 's/^#: needs //p' "$path")" "$path"
+    fi
+  done
+}
+
+# list_load_under NAME SANITIZER: jobs, rollups and queries at once, on a daemon that dies at the first report.
+list_load_under() {
+  check "$1" "$2 lab 26.05" tests/load/versus \
+    --dbd "env TSAN_OPTIONS=halt_on_error=1 setarch -R $scratch/$2 -D" latency --jobs 60 --history 200
+}
+
+list_checks() {
+  local daemon="$scratch/tallydbd -D" versus="programs lab 26.05" zone seed=0
+  list_unit_checks
+  list_executables tests/system/slow
+  for zone in UTC America/New_York Asia/Kolkata; do
+    check "usage/slow/rollup-in-${zone#*/}" "$versus" \
+      tests/usage/rollup-versus --dbd "$daemon" --jobs 10000 --days 32 --seed $((++seed)) --tz $zone
+  done
+  check usage/slow/stock-faults "$versus" \
+    tests/usage/stock-faults --dbd "$daemon -o UsageRules=exact" --except discard-commits
+  check load/slow/crash "$versus" tests/load/versus --dbd "$daemon" crash --set CommitDelay=1 --at-most 0
+  list_load_under load/slow/tsan tsan
+
+  list_executables tests/system
+  check usage/rollup-versus "$versus" tests/usage/rollup-versus --dbd "$daemon" --jobs 2000 --days 32
+  check load/ingest "$versus" tests/load/versus --dbd "$daemon" ingest --jobs 300
+  check load/query "$versus" tests/load/versus --dbd "$daemon" query --history 500
+  list_load_under load/asan asan
+  list_comparisons compare-on-24.11-tables 24.11 '--slurm 24.11 --dbd-slurm 24.11' \
+    jobs-{batch,events,lifecycle,resize} report-usage
+  list_comparisons compare-24.11-clients '26.05 24.11' '--slurm 24.11' admin-accounts archive-purge rest-slurmdb
+  list_comparisons compare 26.05 '' tests/compare/scenarios/*.sh
+}
