@@ -40,15 +40,6 @@ struct Header {
     }
 };
 
-/// For a version whose layouts we do not have.
-std::string release_of(u16 version) {
-    constexpr std::array older{"24.05", "23.11", "23.02", "22.05", "21.08", "20.11"};
-    if (version % 256 != 0) return "no release of Slurm";
-    if (version > newest_version) return "a newer Slurm";
-    const auto age = static_cast<std::size_t>(oldest_version - version) / 256 - 1;
-    return age < older.size() ? fmt::format("Slurm {}", older.at(age)) : "a much older Slurm";
-}
-
 }  // namespace
 
 void layout(auto& wire, Is<Credential> auto& credential) {
@@ -74,8 +65,9 @@ template struct Codec<ControllerReply>;
 
 void require_known_version(u16 version) {
     if (is_known_version(version)) return;
-    throw DecodeError(fmt::format("the peer speaks protocol {} ({}), and we speak {} (Slurm 24.11) to {} (Slurm 26.05)",
-                                  version, release_of(version), u16{oldest_version}, u16{newest_version}),
+    throw DecodeError(fmt::format("the peer speaks protocol {} ({}), and we speak {} ({}) to {} ({})", version,
+                                  describe_version(version), u16{oldest_version}, describe_version(oldest_version),
+                                  u16{newest_version}, describe_version(newest_version)),
                       Code::protocol_version);
 }
 

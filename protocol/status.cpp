@@ -5,7 +5,7 @@
 namespace tally::protocol {
 
 void layout(auto& wire, Is<ConfigQuery> auto& query) {
-    if (!wire.since(v26_05)) wire("file_name", query.file_name);
+    if (wire.until(v26_05)) wire("file_name", query.file_name);
 }
 
 void layout(auto& wire, Is<ConfigPair> auto& pair) {

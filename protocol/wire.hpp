@@ -7,17 +7,9 @@
 #include "base/types.hpp"
 #include "protocol/error.hpp"
 #include "protocol/message_type.hpp"
+#include "protocol/releases.hpp"
 
 namespace tally::protocol {
-
-/// The releases whose layouts we know. Nothing on the wire is tagged: the handshake's version decides the layout.
-enum Version : u16 { v24_11 = 42 << 8, v25_05 = 43 << 8, v25_11 = 44 << 8, v26_05 = 45 << 8 };
-inline constexpr Version oldest_version = v24_11;
-inline constexpr Version newest_version = v26_05;
-
-constexpr bool is_known_version(u16 number) {
-    return number >= oldest_version && number <= newest_version && number % 256 == 0;
-}
 
 /// Bytes that are not the message they should be. The comment names the field.
 class DecodeError : public Error {
@@ -54,7 +46,8 @@ class Writer {
 public:
     Writer(std::string& out, Version version) : out_(out), version_(version) {}
 
-    bool since(Version version) const { return version_ >= version; }
+    bool since(Version first_with) const { return version_ >= first_with; }
+    bool until(Version first_without) const { return version_ < first_without; }
     void require(bool /*holds*/, const char* /*complaint*/) const {}
 
     template <class T>
@@ -121,7 +114,8 @@ class Reader {
 public:
     Reader(std::string_view bytes, Version version);
 
-    bool since(Version version) const { return version_ >= version; }
+    bool since(Version first_with) const { return version_ >= first_with; }
+    bool until(Version first_without) const { return version_ < first_without; }
     std::string_view rest() const { return rest_; }
 
     /// Refuses the field last read.

@@ -7,9 +7,11 @@ namespace tally::common {
 using namespace protocol;
 
 std::vector<Version> offered_versions() {
-    std::vector<Version> versions{v24_11};
-    for (u16 number = newest_version; number >= oldest_version; number -= 256) {
-        if (number != v24_11) versions.push_back(Version{number});
+    // Not the oldest that we serve: when that is lowered, slurmdbd 26.05 and tallydbd 0.2.0 will refuse it.
+    constexpr Version most_widely_taken = v24_11;
+    std::vector<Version> versions{most_widely_taken};
+    for (auto release = releases.rbegin(); release != releases.rend(); ++release) {
+        if (release->served() && release->version != most_widely_taken) versions.push_back(release->version);
     }
     return versions;
 }

@@ -10,7 +10,8 @@ using namespace protocol;
 
 Reply get_config(Call& call, const ConfigQuery& /*query*/) {
     const Version version = call.session.version;
-    if (version >= v26_05) return {frame(MessageType::got_config, version, config_report(call.config()))};
+    if (release_of(version).config_reply == ConfigReply::record)
+        return {frame(MessageType::got_config, version, config_report(call.config()))};
     return {frame(MessageType::got_config_keypairs, version, ListOf<ConfigPair>{config_pairs(call.config())})};
 }
 

@@ -7,9 +7,6 @@ using enum protocol::Version;
 using protocol::MessageType;
 using usage::Subject;
 
-constexpr u16 v23_11 = 40 << 8;
-constexpr u16 v24_05 = 41 << 8;
-
 // clang-format off
 const std::vector<Column> job_columns{
     "account", "admin_comment", "nodes_alloc", "id_assoc", "id_array_job", "array_max_tasks", "id_array_task",

@@ -1,0 +1,17 @@
+#include "protocol/releases.hpp"
+
+#include <fmt/core.h>
+
+namespace tally::protocol {
+
+std::string describe_version(u16 number) {
+    if (const Release* release = find_release(number)) return fmt::format("Slurm {}", release->name);
+    if (number % 256 != 0) return "no release of Slurm";
+    return number > newest_version ? "a newer Slurm" : "a much older Slurm";
+}
+
+std::string describe_releases(Support support) {
+    return fmt::format("{} to {}", oldest_with(support).name, release_of(newest_version).name);
+}
+
+}  // namespace tally::protocol
