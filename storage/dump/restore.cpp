@@ -21,12 +21,7 @@ const Login& with_database(const Login& login, const std::string& collation) {
 
 }  // namespace
 
-bool is_unfinished(Connection& db) {
-    return db
-        .query(Sql("select 1 from information_schema.tables where table_schema = database() and table_name = ?",
-                   unfinished_mark))
-        .next();
-}
+bool is_unfinished(Connection& db) { return has_table(db, unfinished_mark); }
 
 Target::Target(const Login& login, const std::string& collation)
     : name_(login.database), db_(with_database(login, collation)) {
@@ -36,9 +31,8 @@ Target::Target(const Login& login, const std::string& collation)
 }
 
 bool Target::holds_data() {
-    const std::set<std::string> seeded{"acct_table",       "convert_version_table", "qos_table",
-                                       "table_defs_table", "tallydbd_daemons",      "tres_table",
-                                       "user_table"};
+    const std::set<std::string> seeded{"acct_table",       "convert_version_table", "qos_table",  "table_defs_table",
+                                       "tallydbd_daemons", "tallydbd_version",      "tres_table", "user_table"};
     return std::ranges::any_of(list_tables(db_), [&](const CatalogEntry& table) {
         return !table.is_view && !seeded.contains(table.name) &&
                db_.query(Sql("select 1 from ? limit 1", Identifier(table.name))).next();

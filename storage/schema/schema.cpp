@@ -9,6 +9,9 @@
 #include "base/text.hpp"
 #include "protocol/wire.hpp"
 #include "storage/schema/existing_tables.hpp"
+#include "storage/schema/own_tables.hpp"
+#include "storage/schema/script.hpp"
+#include "storage/server/catalog.hpp"
 
 namespace tally::storage {
 namespace {
@@ -16,40 +19,9 @@ namespace {
 constexpr Literal cluster_views =
 #include "sql/cluster_views.sql.inc"
     ;
-constexpr Literal own_tables =
-#include "sql/own_tables.sql.inc"
-    ;
 constexpr Literal built_in_rows =
 #include "sql/built_in_rows.sql.inc"
     ;
-
-/// Runs a file of sql/, in which a semicolon at the end of a line ends a statement.
-void run_script(Connection& db, Literal script, const ClusterName* cluster = nullptr) {
-    Sql statement;
-    for (std::size_t at = 0; at < script.text().size();) {
-        const std::string_view rest = script.text().substr(at);
-        const std::size_t line_end = std::min(rest.find('\n'), rest.size() - 1) + 1;
-        const std::size_t name = rest.substr(0, line_end).find('{');
-        if (rest.starts_with("--")) {
-            at += line_end;
-        } else if (name != std::string_view::npos) {
-            const std::size_t name_end = rest.find('}');
-            statement.append(script.part(at, name))
-                .append("?", cluster->object(rest.substr(name + 1, name_end - name - 1)));
-            at += name_end + 1;
-        } else {
-            statement.append(script.part(at, line_end));
-            at += line_end;
-            if (statement.text().ends_with(";\n")) db.execute(std::exchange(statement, {}));
-        }
-    }
-}
-
-bool has_table(Connection& db, std::string_view name) {
-    return db
-        .query(Sql("select 1 from information_schema.tables where table_schema = database() and table_name = ?", name))
-        .next();
-}
 
 void check_version(Connection& db) {
     const int version = stored_schema_version(db).value_or(schema_version);
@@ -84,7 +56,7 @@ void create_missing(Connection& db, const schema::ExistingTables& existing, std:
 void complete_cluster(Connection& db, const schema::ExistingTables& existing, const ClusterName& cluster) {
     create_missing(db, existing, schema::cluster_tables(cluster));
     try {
-        run_script(db, cluster_views, &cluster);
+        schema::run_script(db, cluster_views, &cluster);
     } catch (const DbError& error) {
         // Stock needs no right to create views, so a site may not have granted it.
         if (error.fault() != Fault::denied) throw;
@@ -176,8 +148,8 @@ std::vector<u32> prepare_schema(Connection& db, const std::vector<std::string>& 
             name_of(found), join(fields_dropped(found), ", "));
     }
     create_missing(db, existing, schema::global_tables());
-    run_script(db, own_tables);
-    run_script(db, built_in_rows);
+    schema::prepare_own_tables(db);
+    schema::run_script(db, built_in_rows);
     if (found == Schema::v24_11) give_clusters_a_version(db);
     for (const ClusterName& cluster : live_clusters(db)) complete_cluster(db, existing, cluster);
 

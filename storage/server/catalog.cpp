@@ -15,6 +15,12 @@ std::vector<CatalogEntry> list_tables(Connection& db) {
     return tables;
 }
 
+bool has_table(Connection& db, std::string_view name) {
+    return db
+        .query(Sql("select 1 from information_schema.tables where table_schema = database() and table_name = ?", name))
+        .next();
+}
+
 u64 count_rows(Connection& db, const std::string& table) {
     return db.value<u64>(Sql("select count(*) from ?", Identifier(table))).value_or(0);
 }

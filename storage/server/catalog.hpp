@@ -14,6 +14,9 @@ struct CatalogEntry {
 
 std::vector<CatalogEntry> list_tables(Connection& db);
 
+/// Whether there is a table or view of this name.
+bool has_table(Connection& db, std::string_view name);
+
 u64 count_rows(Connection& db, const std::string& table);
 
 /// The other connections to this database. Without the PROCESS right, only those of the same login are seen.

@@ -1,11 +1,10 @@
 #include "storage/usage/progress.hpp"
 
+#include "storage/schema/own_tables.hpp"
+#include "storage/server/catalog.hpp"
+
 namespace tally::storage::usage {
 namespace {
-
-constexpr Literal create_purges =
-#include "sql/purges.sql.inc"
-    ;
 
 /// More rows than can ever be loaded back.
 constexpr i64 unknown_rows = i64{1} << 60;
@@ -20,12 +19,7 @@ Sql lock_name(const ClusterName& cluster) {
     return Sql("concat('tallydbd.rollup.', md5(concat(database(), '.', ?)))", cluster.str());
 }
 
-bool has_purge_accounts(Connection& db) {
-    return db
-        .query(Sql("select 1 from information_schema.tables"
-                   " where table_schema = database() and table_name = 'tallydbd_purges'"))
-        .next();
-}
+bool has_purge_accounts(Connection& db) { return has_table(db, "tallydbd_purges"); }
 
 }  // namespace
 
@@ -62,9 +56,11 @@ std::map<std::string, Time, std::less<>> read_purges(Connection& db, const Clust
 }
 
 void open_purge_account(Connection& db, const ClusterName& cluster, std::string_view table, Time inherited) {
-    if (!has_purge_accounts(db)) db.execute(Sql(create_purges));
-    db.execute(Sql("insert ignore into tallydbd_purges values (?, ?, ?, ?, ?)", cluster.str(),
-                   creation_time(db, cluster), table, inherited, inherited ? unknown_rows : 0));
+    schema::prepare_own_tables(db);
+    db.execute(
+        Sql("insert ignore into tallydbd_purges (cluster, cluster_created, records, latest_end, rows_gone)"
+            " values (?, ?, ?, ?, ?)",
+            cluster.str(), creation_time(db, cluster), table, inherited, inherited ? unknown_rows : 0));
 }
 
 void count_purged(Connection& db, const ClusterName& cluster, std::string_view table, i64 rows, Time latest_end) {
