@@ -4,7 +4,7 @@
 
 #include "rollup/coverage.hpp"
 #include "storage/admin/edit.hpp"
-#include "storage/schema/schema.hpp"
+#include "storage/schema/clusters.hpp"
 
 namespace tally::reports {
 

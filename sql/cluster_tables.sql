@@ -14,8 +14,8 @@ create table if not exists {assoc_table} (
     parent_acct tinytext not null default '',
     id_parent int unsigned not null,
     lineage text,
-    lft int not null default 0,  -- before 25.05
-    rgt int not null default 0,  -- before 25.05
+    lft int not null default 0,  -- until(25.05)
+    rgt int not null default 0,  -- until(25.05)
     shares int default 1 not null,
     max_jobs int default NULL,
     max_jobs_accrue int default NULL,
@@ -39,8 +39,8 @@ create table if not exists {assoc_table} (
     delta_qos blob not null default '',
     primary key (id_assoc),
     unique index udex (user(42), acct(42), `partition`(42)),
-    key lft (lft),  -- before 25.05
-    key account (acct(42))  -- before 25.05
+    key lft (lft),  -- until(25.05)
+    key account (acct(42))  -- until(25.05)
 ) engine = InnoDB;
 
 create table if not exists {wckey_table} (
@@ -70,7 +70,7 @@ create table if not exists {event_table} (
     tres text not null default '',
     primary key (node_name(42), time_start),
     key rollup (time_start, time_end, state),
-    key archive_delete (deleted),  -- since 25.05
+    key archive_delete (deleted),  -- since(25.05)
     key archive_purge (time_end)
 ) engine = InnoDB;
 
@@ -84,12 +84,12 @@ create table if not exists {resv_table} (
     resv_name text not null,
     time_start bigint unsigned default 0 not null,
     time_end bigint unsigned default 0 not null,
-    time_force bigint unsigned default 0 not null,  -- since 25.05
+    time_force bigint unsigned default 0 not null,  -- since(25.05)
     tres text not null default '',
     unused_wall double unsigned default 0.0 not null,
     comment text,
     primary key (id_resv, time_start),
-    key archive_delete (deleted),  -- since 25.05
+    key archive_delete (deleted),  -- since(25.05)
     key archive_purge (time_end)
 ) engine = InnoDB;
 
@@ -108,7 +108,7 @@ create table if not exists {job_table} (
     derived_ec int unsigned default 0 not null,
     derived_es text,
     env_hash_inx bigint unsigned default 0 not null,
-    exclusive tinytext,  -- since 26.05
+    exclusive tinytext,  -- since(26.05)
     exit_code int unsigned default 0 not null,
     extra text,
     flags int unsigned default 0 not null,
@@ -134,14 +134,14 @@ create table if not exists {job_table} (
     nodelist text,
     nodes_alloc int unsigned not null,
     node_inx text,
-    oversubscribe tinytext,  -- since 26.05
+    oversubscribe tinytext,  -- since(26.05)
     `partition` tinytext not null,
     priority int unsigned not null,
     qos_req text,
     restart_cnt smallint unsigned default 0,
-    resv_req text,  -- since 25.05
+    resv_req text,  -- since(25.05)
     script_hash_inx bigint unsigned default 0 not null,
-    sluid bigint unsigned default 0 not null,  -- since 26.05
+    sluid bigint unsigned default 0 not null,  -- since(26.05)
     state int unsigned not null,
     timelimit int unsigned default 0 not null,
     time_submit bigint unsigned default 0 not null,
@@ -152,7 +152,7 @@ create table if not exists {job_table} (
     gres_used text not null default '',
     wckey tinytext not null default '',
     work_dir text not null default '',
-    segment_size smallint unsigned default 0 not null,  -- since 25.05
+    segment_size smallint unsigned default 0 not null,  -- since(25.05)
     std_err text not null default '',
     std_in text not null default '',
     std_out text not null default '',
@@ -176,8 +176,8 @@ create table if not exists {job_table} (
     key sacct_def2 (id_user, time_end, time_eligible),
     key env_hash_inx (env_hash_inx),
     key script_hash_inx (script_hash_inx),
-    key sluid (sluid),  -- since 26.05
-    key archive_delete (deleted),  -- since 25.05
+    key sluid (sluid),  -- since(26.05)
+    key archive_delete (deleted),  -- since(25.05)
     key archive_purge (time_end)
 ) engine = InnoDB;
 
@@ -198,7 +198,7 @@ create table if not exists {step_table} (
     time_start bigint unsigned default 0 not null,
     time_end bigint unsigned default 0 not null,
     time_suspended bigint unsigned default 0 not null,
-    timelimit int unsigned default 0 not null,  -- since 25.05
+    timelimit int unsigned default 0 not null,  -- since(25.05)
     user_sec bigint unsigned default 0 not null,
     user_usec int unsigned default 0 not null,
     sys_sec bigint unsigned default 0 not null,
@@ -209,10 +209,10 @@ create table if not exists {step_table} (
     req_cpufreq_min int unsigned default 0 not null,
     req_cpufreq int unsigned default 0 not null,
     req_cpufreq_gov int unsigned default 0 not null,
-    cwd text not null default '',  -- since 25.05
-    std_err text not null default '',  -- since 25.05
-    std_in text not null default '',  -- since 25.05
-    std_out text not null default '',  -- since 25.05
+    cwd text not null default '',  -- since(25.05)
+    std_err text not null default '',  -- since(25.05)
+    std_in text not null default '',  -- since(25.05)
+    std_out text not null default '',  -- since(25.05)
     submit_line longtext,
     tres_alloc text not null default '',
     tres_usage_in_ave text not null default '',
@@ -232,7 +232,7 @@ create table if not exists {step_table} (
     tres_usage_out_min_nodeid text not null default '',
     tres_usage_out_tot text not null default '',
     primary key (job_db_inx, id_step, step_het_comp),
-    key archive_delete (deleted),  -- since 25.05
+    key archive_delete (deleted),  -- since(25.05)
     key archive_purge (time_end)
 ) engine = InnoDB;
 
@@ -244,8 +244,8 @@ create table if not exists {job_env_table} (
     env_vars longtext,
     primary key (hash_inx),
     unique index env_hash_inx (env_hash(66)),
-    key archive_delete (deleted),  -- since 25.05
-    key archive_purge (last_used)  -- since 26.05
+    key archive_delete (deleted),  -- since(25.05)
+    key archive_purge (last_used)  -- since(26.05)
 ) engine = InnoDB;
 
 create table if not exists {job_script_table} (
@@ -256,8 +256,8 @@ create table if not exists {job_script_table} (
     batch_script longtext,
     primary key (hash_inx),
     unique index script_hash_inx (script_hash(66)),
-    key archive_delete (deleted),  -- since 25.05
-    key archive_purge (last_used)  -- since 26.05
+    key archive_delete (deleted),  -- since(25.05)
+    key archive_purge (last_used)  -- since(26.05)
 ) engine = InnoDB;
 
 create table if not exists {suspend_table} (
@@ -267,7 +267,7 @@ create table if not exists {suspend_table} (
     time_start bigint unsigned default 0 not null,
     time_end bigint unsigned default 0 not null,
     primary key (job_db_inx, time_start),
-    key archive_delete (deleted),  -- since 25.05
+    key archive_delete (deleted),  -- since(25.05)
     key archive_purge (time_end)
 ) engine = InnoDB;
 
@@ -292,7 +292,7 @@ create table if not exists {usage_hour_table} (
     plan_secs bigint unsigned default 0 not null,
     over_secs bigint unsigned default 0 not null,
     primary key (id_tres, time_start),
-    key archive_delete (deleted),  -- since 25.05
+    key archive_delete (deleted),  -- since(25.05)
     key archive_purge (mod_time)
 ) engine = InnoDB;
 
@@ -306,7 +306,7 @@ create table if not exists {assoc_usage_hour_table} (
     time_start bigint unsigned not null,
     alloc_secs bigint unsigned default 0 not null,
     primary key (id, id_tres, time_start),
-    key archive_delete (deleted),  -- since 25.05
+    key archive_delete (deleted),  -- since(25.05)
     key archive_purge (mod_time)
 ) engine = InnoDB;
 
@@ -320,7 +320,7 @@ create table if not exists {qos_usage_hour_table} (
     time_start bigint unsigned not null,
     alloc_secs bigint unsigned default 0 not null,
     primary key (id, id_alt, id_tres, time_start),
-    key archive_delete (deleted),  -- since 25.05
+    key archive_delete (deleted),  -- since(25.05)
     key archive_purge (mod_time)
 ) engine = InnoDB;
 

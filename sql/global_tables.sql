@@ -1,8 +1,9 @@
--- The tables that all clusters share. Stock drops any column or index added here.
+-- The tables that all clusters share. slurmdbd drops any column or index added here.
 --
--- storage/schema/definitions.cpp reads these files by line: one column or index on each, with "since RELEASE" or
--- "before RELEASE" if not all releases have it. Keep stock's spelling and order, down to the case of NULL: stock
--- alters every table whose text in table_defs_table is not its own, and ours is made from these lines.
+-- storage/schema/definitions.cpp reads these files by line, with one column or index on each. If not all releases have
+-- it, the comment says since(R) for the first release with it, or until(R) for the first without it. Keep slurmdbd's
+-- spelling and order, down to the case of NULL: it alters every table whose text in table_defs_table is not its own,
+-- and ours is made from these lines.
 
 create table if not exists convert_version_table (
     mod_time bigint unsigned default 0 not null,
@@ -48,7 +49,7 @@ create table if not exists txn_table (
     cluster tinytext not null default '',
     info blob,
     primary key (id),
-    key archive_delete (deleted),  -- since 25.05
+    key archive_delete (deleted),  -- since(25.05)
     key archive_purge (timestamp, cluster(42))
 ) engine = InnoDB;
 

@@ -2,6 +2,7 @@
 #include "base/text.hpp"
 #include "cli/arguments/command.hpp"
 #include "common/config/database_login.hpp"
+#include "storage/schema/clusters.hpp"
 #include "storage/schema/schema.hpp"
 
 namespace tally::cli {

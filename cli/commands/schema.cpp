@@ -1,4 +1,5 @@
 #include "storage/schema/schema.hpp"
+#include "storage/schema/shape.hpp"
 
 #include <fmt/core.h>
 
@@ -25,27 +26,27 @@ Json step_rows(const std::vector<UpgradeStep>& steps) {
 Status show_schema(const Invocation& invocation) {
     storage::Connection db(invocation.login());
     invocation.clusters(db);  // Refuses a database that is empty, or that we do not serve.
-    const storage::Schema schema = storage::check_schema(db);
+    const protocol::Version shape = storage::check_schema(db);
     std::vector<UpgradeStep> steps = storage::schema::plan_upgrade(db, true);
     std::vector<std::string> narrow;
     for (const UpgradeStep& step : steps) {
         if (step.kind == UpgradeStep::Kind::utf8) narrow.push_back(step.table);
     }
     steps.resize(steps.size() - narrow.size());  // They come last.
-    const std::vector<std::string> dropped = storage::fields_dropped(schema);
+    const std::vector<std::string> dropped = storage::fields_dropped(shape);
     if (invocation.json) {
-        print_json({{"schema", storage::name_of(schema)},
+        print_json({{"schema", storage::shape_name(shape)},
                     {"fields_dropped", dropped},
                     {"upgrade_steps", step_rows(steps)},
                     {"tables_not_utf8", narrow}});
         return Status::ok;
     }
-    fmt::print("The database has the schema of Slurm {}.\n", storage::name_of(schema));
+    fmt::print("The database has the schema of Slurm {}.\n", storage::shape_name(shape));
     if (!dropped.empty()) fmt::print("\nIt has no column for these fields of newer controllers:\n");
     for (const std::string& field : dropped) fmt::print("  {}\n", field);
     if (!steps.empty()) {
         fmt::print("\ntallyctl schema upgrade would make these changes, after which it is for Slurm {}:\n",
-                   storage::name_of(storage::newest_schema));
+                   storage::shape_name(storage::newest_shape));
         print_table(step_rows(steps));
     }
     if (!narrow.empty()) {
@@ -69,7 +70,7 @@ Status upgrade_schema(const Invocation& invocation) {
         };
         steps = storage::schema::upgrade(login, invocation.has("--utf8"), {show, complain});
     }
-    const std::string_view schema = storage::name_of(storage::newest_schema);
+    const std::string schema = storage::shape_name(storage::newest_shape);
     if (invocation.json) {
         print_json({{"schema", schema}, {"steps", step_rows(steps)}});
     } else {
@@ -92,7 +93,8 @@ Command schema_status() {
 Command schema_upgrade() {
     return {"schema",
             "upgrade",
-            "Bring the tables to Slurm 26.05 while the daemon runs. If interrupted, run it again",
+            fmt::format("Bring the tables to Slurm {} while the daemon runs. If interrupted, run it again",
+                        storage::shape_name(storage::newest_shape)),
             "tallyctl schema upgrade --utf8",
             {{"--utf8", "", "Also convert the tables to utf8mb4, which copies each"}},
             upgrade_schema};

@@ -9,7 +9,7 @@
 #include "storage/admin/resources.hpp"
 #include "storage/admin/users.hpp"
 #include "storage/admin/wckeys.hpp"
-#include "storage/schema/schema.hpp"
+#include "storage/schema/clusters.hpp"
 
 namespace tally::daemon::entities {
 namespace {

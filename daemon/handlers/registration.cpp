@@ -6,7 +6,7 @@
 #include "storage/admin/federations.hpp"
 #include "storage/admin/tres.hpp"
 #include "storage/intake/events.hpp"
-#include "storage/schema/schema.hpp"
+#include "storage/schema/clusters.hpp"
 
 namespace tally::daemon {
 namespace {

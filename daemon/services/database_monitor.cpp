@@ -12,6 +12,7 @@
 #include "daemon/monitoring/health.hpp"
 #include "storage/admin/names.hpp"
 #include "storage/dump/restore.hpp"
+#include "storage/schema/prepare.hpp"
 #include "storage/schema/schema.hpp"
 #include "storage/server/checks.hpp"
 

@@ -3,7 +3,7 @@
 #include "base/calendar.hpp"
 #include "base/text.hpp"
 #include "rollup/purge.hpp"
-#include "storage/schema/schema.hpp"
+#include "storage/schema/clusters.hpp"
 
 namespace tally::daemon {
 namespace {

@@ -10,7 +10,8 @@
 #include "storage/admin/federations.hpp"
 #include "storage/admin/usage.hpp"
 #include "storage/admin/wckeys.hpp"
-#include "storage/schema/schema.hpp"
+#include "storage/schema/clusters.hpp"
+#include "storage/schema/shape.hpp"
 
 namespace tally::storage::admin {
 
@@ -100,8 +101,8 @@ void add_cluster(Edit& edit, const Cluster& given) {
     values.store("id", choose_id(edit.db, name, given.id))
         .store("classification", given.classification)
         .store("flags", 0);
-    // See give_clusters_a_version in storage/schema.cpp.
-    if (schema_of(edit.db, name) == Schema::v24_11) values.store("rpc_version", u16{protocol::v24_11});
+    // See give_clusters_a_version in storage/schema/prepare.cpp.
+    if (shape_of(edit.db, name) == protocol::v24_11) values.store("rpc_version", u16{protocol::v24_11});
     put_row(edit, cluster_table, {{"name", name.str()}}, values);
     const auto audit_cluster = [&](Assignments limits) {
         audit(edit, MessageType::add_clusters, name.str(), (limits += membership).told());

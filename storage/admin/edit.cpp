@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "storage/schema/schema.hpp"
+#include "storage/schema/clusters.hpp"
 
 namespace tally::storage::admin {
 

@@ -1,6 +1,6 @@
 #include "storage/archive/expired.hpp"
 
-#include "storage/schema/schema.hpp"
+#include "storage/schema/shape.hpp"
 
 namespace tally::storage::archive {
 namespace {
@@ -51,7 +51,8 @@ u64 Expired::count(Connection& db) const {
 Batch Expired::read(Connection& db, u32 limit, bool archived, Time now) const {
     Sql columns("?, ?", layout_.begin, layout_.age);
     for (const std::string_view name : layout_.key) columns.append(", cast(? as char)", Identifier(name));
-    const protocol::Version format = format_of(schema_of(db, cluster_));
+    // The format of the release that made the tables, so that the site's own slurmdbd can load our files.
+    const protocol::Version format = shape_of(db, cluster_);
     for (const Column& column : layout_.columns) {
         if (archived && column.since <= format) columns.append(", ?", archived_value(column));
     }

@@ -118,11 +118,6 @@ std::string Layout::full_name(const ClusterName& cluster) const {
     return (is_global() ? "" : cluster.str() + '_') + table + "_table";
 }
 
-protocol::Version format_of(Schema schema) {
-    constexpr std::array<protocol::Version, schemas.size()> formats{v24_11, v25_05, v26_05};
-    return formats.at(static_cast<std::size_t>(schema));
-}
-
 const std::vector<Layout>& layouts() {
     static const std::vector<Layout> all = make_layouts();
     return all;

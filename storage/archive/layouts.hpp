@@ -1,7 +1,6 @@
 #pragma once
 
 #include "protocol/wire.hpp"
-#include "storage/db/column_name.hpp"
 #include "storage/usage/table.hpp"
 
 /// Slurm's archive files: a header, then rows in which every column is a string.
@@ -31,12 +30,6 @@ struct Layout {
     Identifier name(const ClusterName& cluster) const;
     std::string full_name(const ClusterName& cluster) const;
 };
-
-/// Slurm 23.02.
-inline constexpr u16 oldest_archive_version = 39 << 8;
-
-/// The format whose columns are those of a schema. Writing it lets the site's own slurmdbd load our files.
-protocol::Version format_of(Schema schema);
 
 const std::vector<Layout>& layouts();
 const Layout& layout_of(std::string_view table);

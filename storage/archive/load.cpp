@@ -7,7 +7,7 @@
 #include "base/log.hpp"
 #include "base/os/descriptor.hpp"
 #include "storage/archive/layouts.hpp"
-#include "storage/schema/schema.hpp"
+#include "storage/schema/shape.hpp"
 #include "storage/usage/progress.hpp"
 
 namespace tally::storage::archive {
@@ -65,7 +65,7 @@ bool is_number(const std::string& text) {
 Loaded load_rows(Connection& db, Reader& wire, u16 version, const ClusterName& cluster, const Layout& layout,
                  u32 count) {
     const std::vector<std::string> numbers = numeric_columns(db, layout.full_name(cluster));
-    const protocol::Version stored = format_of(schema_of(db, cluster));
+    const AbsentColumns absent = absent_columns(db, cluster, layout.table);
     struct Field {
         const char* name;
         bool numeric;
@@ -77,7 +77,8 @@ Loaded load_rows(Connection& db, Reader& wire, u16 version, const ClusterName& c
     Sql placeholders;
     for (const Column& column : layout.columns) {
         if (version < column.since) continue;
-        columns.push_back({column.name.data(), std::ranges::count(numbers, column.name) > 0, column.since <= stored});
+        columns.push_back(
+            {column.name.data(), std::ranges::count(numbers, column.name) > 0, !absent.named_in(column.name)});
         if (!columns.back().kept) {
             dropped.append(dropped.empty() ? "" : ", ").append(column.name);
             continue;
@@ -112,9 +113,9 @@ Loaded load_rows(Connection& db, Reader& wire, u16 version, const ClusterName& c
 Loaded load_packed(Connection& db, std::string_view bytes) {
     Reader wire(bytes, protocol::newest_version);
     const auto version = field<u16>(wire, "version");
-    if (version > protocol::newest_version || version < oldest_archive_version) {
-        throw Error(Code::bad_address,
-                    fmt::format("its format, {}, is not that of Slurm 23.02 to 26.05; load it with slurmdbd", version));
+    if (version > protocol::newest_version || version < protocol::oldest_with(protocol::Support::archives).version) {
+        throw Error(Code::bad_address, fmt::format("its format, {}, is not that of Slurm {}; load it with slurmdbd",
+                                                   version, protocol::describe_releases(protocol::Support::archives)));
     }
     field<Time>(wire, "time");
     const auto type = field<protocol::MessageType>(wire, "type");

@@ -7,7 +7,7 @@
 #include "storage/archive/layouts.hpp"
 #include "storage/archive/load.hpp"
 #include "storage/archive/tokens.hpp"
-#include "storage/schema/schema.hpp"
+#include "storage/schema/clusters.hpp"
 
 // The file's text never reaches the server. Each statement is rebuilt from known keywords, quoted names and bound
 // values.

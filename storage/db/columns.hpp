@@ -1,8 +1,6 @@
 #pragma once
 
-#include <array>
-
-#include "storage/db/column_name.hpp"
+#include "storage/db/absent_columns.hpp"
 #include "storage/db/connection.hpp"
 
 /// A column list ties a record's fields to columns once, for reading and for writing:
@@ -14,32 +12,34 @@
 ///     auto all = select<Tres>(db, tres_columns, Sql("from tres_table order by id"));
 namespace tally::storage {
 
-/// The names in a column list, with commas between. Those that `schema` lacks are NULL.
+/// The names in a column list, with commas between. Those that are `absent` are NULL.
 template <class Record>
-const Sql& column_names(auto columns, Schema schema = newest_schema) {
+Sql column_names(auto columns, const AbsentColumns& absent = {}) {
     static_assert(std::is_empty_v<decltype(columns)>, "a column list depends on nothing, so its names are joined once");
-    static const auto joined = [&] {
-        std::array<Sql, schemas.size()> names;
-        auto name = [&](ColumnName column, const auto&) { column.join_to(names); };
+    const auto joined = [&] {
+        Sql names;
+        auto name = [&](Literal column, const auto&) { names.join(", ", absent.or_null(column)); };
         Record blank{};
         columns(name, blank);
         return names;
-    }();
-    return joined[static_cast<std::size_t>(schema)];
+    };
+    if (!absent.empty()) return joined();
+    static const Sql all = joined();
+    return all;
 }
 
 /// Fills a record from the current row, beginning at column `at`. Returns the first column not used.
 std::size_t read_record(const Rows& rows, auto columns, auto& record, std::size_t at = 0) {
-    auto load = [&](ColumnName, auto& field) { rows.load(at++, field); };
+    auto load = [&](Literal, auto& field) { rows.load(at++, field); };
     columns(load, record);
     return at;
 }
 
 /// Runs `select COLUMNS rest`.
 template <class Record>
-std::vector<Record> select(Connection& db, auto columns, const Sql& rest, Schema schema = newest_schema) {
+std::vector<Record> select(Connection& db, auto columns, const Sql& rest, const AbsentColumns& absent = {}) {
     std::vector<Record> records;
-    Rows rows = db.stream(Sql("select ? ?", column_names<Record>(columns, schema), rest));
+    Rows rows = db.stream(Sql("select ? ?", column_names<Record>(columns, absent), rest));
     while (rows.next()) read_record(rows, columns, records.emplace_back());
     return records;
 }

@@ -184,9 +184,9 @@ Rows Connection::query(const Sql& statement) { return open_rows(statement, true)
 
 Rows Connection::stream(const Sql& statement) { return open_rows(statement, false); }
 
-bool Connection::has_column(const Identifier& table, Literal column) {
+bool Connection::has_column(const Identifier& table, const Identifier& column) {
     const auto now = std::chrono::steady_clock::now();
-    const std::string key = std::string(table.quoted()).append(column.text());
+    const std::string key = table.quoted() + column.quoted();
     const auto kept = column_checks_.find(key);
     if (kept != column_checks_.end() && now < kept->second.expiry) return kept->second.found;
     bool found = true;

@@ -68,7 +68,7 @@ public:
     }
 
     /// The answer is kept for a second: a hot path can ask, and still follows a change made by another client.
-    bool has_column(const Identifier& table, Literal column);
+    bool has_column(const Identifier& table, const Identifier& column);
 
     /// Bounds this connection's waits for row and table locks, where the server allows longer ones.
     void limit_lock_waits(std::chrono::seconds limit);

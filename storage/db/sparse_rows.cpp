@@ -12,11 +12,11 @@ Sql SparseRows::insertion(const Identifier& table, const Group& group) {
 }
 
 void SparseRows::insert(Connection& db, const Identifier& table) const {
-    for (const auto& [shape, group] : groups_) db.execute(insertion(table, group), group.rows);
+    for (const auto& [written, group] : groups_) db.execute(insertion(table, group), group.rows);
 }
 
 void SparseRows::upsert(Connection& db, const Identifier& table) const {
-    for (const auto& [shape, group] : groups_) {
+    for (const auto& [written, group] : groups_) {
         Sql assignments;
         for (const auto& [name, on_duplicate, is_key] : group.columns) {
             if (is_key) continue;
@@ -28,7 +28,7 @@ void SparseRows::upsert(Connection& db, const Identifier& table) const {
 }
 
 void SparseRows::update(Connection& db, const Identifier& table) const {
-    for (const auto& [shape, group] : groups_) {
+    for (const auto& [written, group] : groups_) {
         Sql assignments, key;
         for (const Column& column : group.columns) {
             column.is_key ? key.join(" and ", "? = ?", column.name) : assignments.join(",", "? = ?", column.name);

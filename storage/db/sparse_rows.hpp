@@ -3,7 +3,7 @@
 #include <bitset>
 #include <unordered_map>
 
-#include "storage/db/column_name.hpp"
+#include "storage/db/absent_columns.hpp"
 #include "storage/db/connection.hpp"
 
 namespace tally::storage {
@@ -15,23 +15,28 @@ namespace tally::storage {
 /// the key comes last. A third argument gives a column's value when an upsert finds the row there.
 class SparseRows {
 public:
-    /// Columns that `schema` lacks are left out too.
-    explicit SparseRows(Schema schema = newest_schema) : schema_(schema) {}
+    /// Columns that are `absent` are left out too.
+    explicit SparseRows(AbsentColumns absent = {}) : absent_(std::move(absent)) {}
 
+    /// Every call must give the same column list.
     void add(auto columns, const auto& row) {
-        Shape shape;
+        const bool first_row = groups_.empty();
+        ColumnSet written;
         std::size_t at = 0;
-        auto mark = [&](ColumnName name, const auto& field, Literal = "") {
-            shape.set(at++, name.since <= schema_ && is_set(field));
+        auto mark = [&](Literal name, const auto& field, Literal = "") {
+            if (first_row) present_.set(at, !absent_.named_in(name.text()));
+            written.set(at++, is_set(field));
         };
         columns(mark, row);
+        written &= present_;
 
-        Group& group = groups_[shape];
+        Group& group = groups_[written];
         const bool first = group.rows.empty();
-        auto take = [&]<class Field>(ColumnName name, const Field& field, Literal on_duplicate = "") {
-            if (name.since > schema_ || !is_set(field)) return;
+        at = 0;
+        auto take = [&]<class Field>(Literal name, const Field& field, Literal on_duplicate = "") {
+            if (!written[at++]) return;
             constexpr bool is_value = requires { field.has_value(); };
-            if (first) group.columns.push_back({name.text, on_duplicate, !is_value});
+            if (first) group.columns.push_back({name, on_duplicate, !is_value});
             if constexpr (is_value) {
                 group.rows.add(*field);
             } else {
@@ -47,7 +52,7 @@ public:
     void update(Connection& db, const Identifier& table) const;
 
 private:
-    using Shape = std::bitset<128>;
+    using ColumnSet = std::bitset<128>;  ///< By position in the column list.
     struct Column {
         Literal name;
         Literal on_duplicate;
@@ -66,8 +71,9 @@ private:
 
     static Sql insertion(const Identifier& table, const Group& group);
 
-    Schema schema_;
-    std::unordered_map<Shape, Group> groups_;
+    AbsentColumns absent_;
+    ColumnSet present_;
+    std::unordered_map<ColumnSet, Group> groups_;
 };
 
 }  // namespace tally::storage

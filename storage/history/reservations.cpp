@@ -6,7 +6,7 @@
 #include "storage/db/columns.hpp"
 #include "storage/history/conditions.hpp"
 #include "storage/history/node_filter.hpp"
-#include "storage/schema/schema.hpp"
+#include "storage/schema/shape.hpp"
 
 namespace tally::storage {
 namespace {
@@ -22,7 +22,7 @@ constexpr auto reservation_columns = [](auto& column, Is<Reservation> auto& rese
     column("nodelist", reservation.nodes);
     column("resv_name", reservation.name);
     column("time_end", reservation.end);
-    column({"time_force", Schema::v25_05}, reservation.force);
+    column("time_force", reservation.force);
     column("time_start", reservation.start);
     column("tres", reservation.tres);
     column("unused_wall", reservation.unused_wall);
@@ -57,7 +57,7 @@ std::vector<Reservation> list_reservations(Connection& db, const ClusterName& cl
     auto reservations =
         select<Reservation>(db, reservation_columns,
                             Sql("from ? where ? order by time_start, resv_name", cluster.table("resv"), filter.sql()),
-                            schema_of(db, cluster));
+                            absent_columns(db, cluster, "resv"));
     if (query.nodes) {
         const NodeFilter nodes(db, cluster, *query.nodes, query.start, end);
         std::erase_if(reservations,

@@ -3,7 +3,7 @@
 #include "storage/db/columns.hpp"
 #include "storage/db/pages.hpp"
 #include "storage/db/sparse_rows.hpp"
-#include "storage/schema/schema.hpp"
+#include "storage/schema/shape.hpp"
 
 namespace tally::storage::intake {
 namespace {
@@ -22,7 +22,7 @@ constexpr auto row_columns = [](auto& column, const JobRow& job) {
     column("derived_ec", job.derived_exit_code);
     column("derived_es", job.comment);
     column("env_hash_inx", job.env_index);
-    column({"exclusive", Schema::v26_05}, job.exclusive);
+    column("exclusive", job.exclusive);
     column("exit_code", job.exit_code);
     column("extra", job.extra);
     column("failed_node", job.failed_node);
@@ -47,15 +47,15 @@ constexpr auto row_columns = [](auto& column, const JobRow& job) {
     column("node_inx", job.node_inx);
     column("nodelist", job.nodes);
     column("nodes_alloc", job.alloc_nodes);
-    column({"oversubscribe", Schema::v26_05}, job.oversubscribe);
+    column("oversubscribe", job.oversubscribe);
     column("`partition`", job.partition);
     column("priority", job.priority);
     column("qos_req", job.qos_req);
     column("restart_cnt", job.restart_count);
-    column({"resv_req", Schema::v25_05}, job.resv_req);
+    column("resv_req", job.resv_req);
     column("script_hash_inx", job.script_index);
-    column({"segment_size", Schema::v25_05}, job.segment_size);
-    column({"sluid", Schema::v26_05}, job.sluid);
+    column("segment_size", job.segment_size);
+    column("sluid", job.sluid);
     column("state", job.state);
     column("state_reason_prev", job.state_reason_prev);
     column("std_err", job.std_err);
@@ -156,8 +156,8 @@ void JobWrites::take_over_clashing_rows() {
 
 void JobWrites::write() {
     const std::map<u64, JobFacts> stored = lock_stored_rows();
-    const Schema schema = schema_of(context_.db, context_.cluster);
-    SparseRows inserts(schema), updates(schema);
+    const AbsentColumns absent = absent_columns(context_.db, context_.cluster, "job");
+    SparseRows inserts(absent), updates(absent);
     for (const auto& [db_index, records] : records_) {
         const auto found = stored.find(db_index);
         JobMerge merge(db_index, found == stored.end() ? nullptr : &found->second, context_.change.now);

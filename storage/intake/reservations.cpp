@@ -4,7 +4,7 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
-#include "storage/schema/schema.hpp"
+#include "storage/schema/shape.hpp"
 
 namespace tally::storage::intake {
 namespace {
@@ -21,9 +21,10 @@ Text members(const Text& assocs) {
 
 /// The columns that the record sets.
 Sql assignments(Context& context, const Reservation& reservation) {
+    const AbsentColumns absent = absent_columns(context.db, context.cluster, "resv");
     Sql set("deleted = 0");
     const auto assign = [&](Literal column, const auto& value) {
-        if (value) set.append(", ? = ?", column, value);
+        if (value && !absent.named_in(column.text())) set.append(", ? = ?", column, value);
     };
     assign("assoclist", members(reservation.assocs));
     assign("comment", reservation.comment);
@@ -31,7 +32,7 @@ Sql assignments(Context& context, const Reservation& reservation) {
     assign("nodelist", reservation.nodes);
     assign("resv_name", reservation.name);
     assign("time_end", reservation.end);
-    if (schema_of(context.db, context.cluster) >= Schema::v25_05) assign("time_force", reservation.force);
+    assign("time_force", reservation.force);
     assign("time_start", reservation.start);
     assign("tres", reservation.tres);
     if (reservation.flags != no_val64) set.append(", flags = ?", reservation.flags);

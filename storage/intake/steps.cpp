@@ -9,7 +9,7 @@
 #include "storage/db/sparse_rows.hpp"
 #include "storage/intake/job_merge.hpp"
 #include "storage/intake/task_stats.hpp"
-#include "storage/schema/schema.hpp"
+#include "storage/schema/shape.hpp"
 
 namespace tally::storage::intake {
 namespace {
@@ -41,7 +41,7 @@ constexpr auto step_columns = [](auto& column, const StepRow& step) {
     column("act_cpufreq", step.cpufreq);
     column("consumed_energy", step.energy);
     column("container", step.container);
-    column({"cwd", Schema::v25_05}, step.cwd);
+    column("cwd", step.cwd);
     column("exit_code", step.exit_code);
     column("kill_requid", step.kill_uid);
     column("node_inx", step.node_inx);
@@ -50,15 +50,15 @@ constexpr auto step_columns = [](auto& column, const StepRow& step) {
     column("req_cpufreq", step.cpufreq_max);
     column("req_cpufreq_gov", step.cpufreq_governor);
     column("req_cpufreq_min", step.cpufreq_min);
-    column({"std_err", Schema::v25_05}, step.std_err);
-    column({"std_in", Schema::v25_05}, step.std_in);
-    column({"std_out", Schema::v25_05}, step.std_out);
+    column("std_err", step.std_err);
+    column("std_in", step.std_in);
+    column("std_out", step.std_out);
     column("submit_line", step.submit_line);
     column("sys_sec", step.sys_sec);
     column("sys_usec", step.sys_usec);
     column("task_cnt", step.task_count);
     column("task_dist", step.task_dist);
-    column({"timelimit", Schema::v25_05}, step.time_limit);
+    column("timelimit", step.time_limit);
     column("tres_alloc", step.tres_alloc);
     column("user_sec", step.user_sec);
     column("user_usec", step.user_usec);
@@ -157,9 +157,9 @@ void StepWrites::add(const StepComplete& complete) {
 
 void StepWrites::flush() {
     if (records_.empty()) return;
-    const Schema schema = schema_of(context_.db, context_.cluster);
+    const AbsentColumns absent = absent_columns(context_.db, context_.cluster, "step");
     std::deque<StepRow> rows;
-    SparseRows upserts(schema), updates(schema);
+    SparseRows upserts(absent), updates(absent);
     for (const auto& [key, records] : records_) {
         StepRow& row = rows.emplace_back();
         std::tie(row.db_index, row.step_id, row.het_component) = key;

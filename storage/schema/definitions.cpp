@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "storage/schema/schema.hpp"
-
 namespace tally::storage::schema {
 namespace {
 
@@ -25,10 +23,16 @@ std::string first_name(std::string_view text) {
     return std::string(text.substr(0, text.find_first_of("}`, ")));
 }
 
-Schema schema_named(std::string_view release) {
-    const auto* found = std::ranges::find_if(schemas, [&](Schema one) { return name_of(one).starts_with(release); });
-    if (found == schemas.end()) throw std::logic_error(fmt::format("no schema began with Slurm {}", release));
-    return *found;
+/// The release in a comment such as `-- since(25.05)`, if the comment has that word.
+std::optional<protocol::Version> marked_release(std::string_view comment, std::string_view word) {
+    const std::size_t at = comment.find(fmt::format("{}(", word));
+    if (at == std::string_view::npos) return {};
+    comment.remove_prefix(at + word.size() + 1);
+    const std::string_view name = comment.substr(0, comment.find(')'));
+    const auto* found = std::ranges::find(protocol::releases, name, &protocol::Release::name);
+    if (found == protocol::releases.end() || found->shape != found->version)
+        throw std::logic_error(fmt::format("by the table of releases, Slurm {} changed no table", name));
+    return found->version;
 }
 
 void add_part(Table& table, Literal line) {
@@ -36,11 +40,8 @@ void add_part(Table& table, Literal line) {
     const std::size_t comment = std::min(whole.find("-- "), whole.size());
     ColumnOrIndex part{"", line.part(0, whole.substr(0, comment).find_last_not_of(", ") + 1)};
     const std::string_view mark = whole.substr(comment), text = part.text.text();
-    if (!mark.empty()) {
-        const Schema named = schema_named(mark.substr(mark.rfind(' ') + 1));
-        if (mark.starts_with("-- since ")) part.first = named;
-        if (mark.starts_with("-- before ")) part.last = schemas.at(static_cast<std::size_t>(named) - 1);
-    }
+    part.since = marked_release(mark, "since").value_or(part.since);
+    part.until = marked_release(mark, "until");
     for (const std::string_view opening : {std::string_view("primary key "), unique_opening, {"key "}}) {
         if (!text.starts_with(opening)) continue;
         part.name = text.starts_with("primary") ? "PRIMARY" : first_name(text.substr(opening.size()));
@@ -75,14 +76,14 @@ std::vector<Table> parse_tables(Literal script) {
 
 std::string recorded_name(const Table& table) { return table.of_cluster ? '"' + table.name + '"' : table.name; }
 
-/// At each start stock composes this statement, and runs it unless it finds the very text in table_defs_table.
-std::string restatement(const Table& table, Schema schema) {
+/// At each start slurmdbd composes this statement, and runs it unless it finds the very text in table_defs_table.
+std::string restatement(const Table& table, protocol::Version shape) {
     std::string text = "alter table " + recorded_name(table);
     for (const ColumnOrIndex& column : table.columns) {
-        if (column.in(schema)) text += fmt::format(" modify `{}` {},", column.name, column.text.text());
+        if (column.in(shape)) text += fmt::format(" modify `{}` {},", column.name, column.text.text());
     }
     for (const ColumnOrIndex& index : table.indexes) {
-        if (!index.in(schema)) continue;
+        if (!index.in(shape)) continue;
         const std::string_view kind = index.text.text().starts_with(unique_opening) ? "index" : "key";
         const std::string old = index.name == "PRIMARY" ? "primary key" : fmt::format("{} {}", kind, index.name);
         text += fmt::format(" drop {}, add {},", old, index.text.text());
@@ -100,9 +101,13 @@ const std::vector<Table>& global_tables() {
     return tables;
 }
 
+const std::vector<Table>& cluster_table_definitions() {
+    static const std::vector<Table> tables = parse_tables(cluster_script);
+    return tables;
+}
+
 std::vector<Table> cluster_tables(const ClusterName& cluster) {
-    static const std::vector<Table> nameless = parse_tables(cluster_script);
-    std::vector<Table> tables = nameless;
+    std::vector<Table> tables = cluster_table_definitions();
     for (Table& table : tables) {
         table.name.insert(0, cluster.str() + '_');
         table.of_cluster = true;
@@ -110,21 +115,21 @@ std::vector<Table> cluster_tables(const ClusterName& cluster) {
     return tables;
 }
 
-Sql creation(const Table& table, Schema schema) {
+Sql creation(const Table& table, protocol::Version shape) {
     Sql parts;
     for (const ColumnOrIndex& column : table.columns) {
-        if (column.in(schema)) parts.join(", ", "? ?", Identifier(column.name), column.text);
+        if (column.in(shape)) parts.join(", ", "? ?", Identifier(column.name), column.text);
     }
     for (const ColumnOrIndex& index : table.indexes) {
-        if (index.in(schema)) parts.join(", ", index.text);
+        if (index.in(shape)) parts.join(", ", index.text);
     }
     return Sql("create table if not exists ? (?) ?", Identifier(table.name), parts, table.options);
 }
 
-void record_definitions(Connection& db, const std::vector<Table>& tables, Schema schema) {
+void record_definitions(Connection& db, const std::vector<Table>& tables, protocol::Version shape) {
     Bulk rows;
     for (const Table& table : tables) {
-        if (needs_record(table)) rows.row(recorded_name(table), restatement(table, schema));
+        if (needs_record(table)) rows.row(recorded_name(table), restatement(table, shape));
     }
     db.execute(Sql("insert into table_defs_table (creation_time, mod_time, table_name, definition)"
                    " values (unix_timestamp(), unix_timestamp(), ?, ?)"
@@ -132,8 +137,8 @@ void record_definitions(Connection& db, const std::vector<Table>& tables, Schema
                rows);
 }
 
-bool is_recorded(Connection& db, const Table& table, Schema schema) {
-    const Sql find("select 1 from table_defs_table where binary definition = ?", restatement(table, schema));
+bool is_recorded(Connection& db, const Table& table, protocol::Version shape) {
+    const Sql find("select 1 from table_defs_table where binary definition = ?", restatement(table, shape));
     return !needs_record(table) || db.query(find).next();
 }
 

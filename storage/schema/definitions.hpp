@@ -1,20 +1,20 @@
 #pragma once
 
+#include "protocol/releases.hpp"
 #include "storage/cluster_name.hpp"
-#include "storage/db/column_name.hpp"
 #include "storage/db/connection.hpp"
 
-/// Stock's tables in each release, as sql/global_tables.sql and sql/cluster_tables.sql give them.
+/// slurmdbd's tables in each release, as sql/global_tables.sql and sql/cluster_tables.sql give them.
 namespace tally::storage::schema {
 
 /// A column or an index.
 struct ColumnOrIndex {
-    std::string name;  ///< `PRIMARY` for the primary key.
-    Literal text;      ///< What follows a column's name; all of an index.
-    Schema first = schemas.front();
-    Schema last = newest_schema;
+    std::string name;                                              ///< `PRIMARY` for the primary key.
+    Literal text;                                                  ///< What follows a column's name; all of an index.
+    protocol::Version since = protocol::releases.front().version;  ///< The first release with it.
+    std::optional<protocol::Version> until;                        ///< The first release without it.
 
-    bool in(Schema schema) const { return first <= schema && schema <= last; }
+    bool in(protocol::Version shape) const { return since <= shape && (!until || shape < *until); }
 };
 
 struct Table {
@@ -26,14 +26,19 @@ struct Table {
 };
 
 const std::vector<Table>& global_tables();
+
+/// The tables that each cluster has, with names such as `job_table`.
+const std::vector<Table>& cluster_table_definitions();
+
+/// The same, with the cluster's name before each.
 std::vector<Table> cluster_tables(const ClusterName& cluster);
 
-Sql creation(const Table& table, Schema schema);
+Sql creation(const Table& table, protocol::Version shape);
 
-/// Notes in table_defs_table that the tables are as `schema` defines them, so that stock does not alter them.
-void record_definitions(Connection& db, const std::vector<Table>& tables, Schema schema);
+/// Notes in table_defs_table that the tables are as `shape` defines them, so that slurmdbd does not alter them.
+void record_definitions(Connection& db, const std::vector<Table>& tables, protocol::Version shape);
 
-/// Whether that has been noted, by stock or by us.
-bool is_recorded(Connection& db, const Table& table, Schema schema);
+/// Whether that has been noted, by slurmdbd or by us.
+bool is_recorded(Connection& db, const Table& table, protocol::Version shape);
 
 }  // namespace tally::storage::schema

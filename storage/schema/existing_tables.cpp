@@ -5,16 +5,17 @@
 #include <algorithm>
 
 #include "storage/schema/schema.hpp"
+#include "storage/schema/shape.hpp"
 
 namespace tally::storage::schema {
 namespace {
 
-constexpr Literal stock_tables = "table_schema = database() and table_name like '%\\_table'";
+constexpr Literal slurm_tables = "table_schema = database() and table_name like '%\\_table'";
 
-std::set<std::string> columns_in(const Table& table, Schema schema) {
+std::set<std::string> columns_in(const Table& table, protocol::Version shape) {
     std::set<std::string> names;
     for (const ColumnOrIndex& column : table.columns) {
-        if (column.in(schema)) names.insert(column.name);
+        if (column.in(shape)) names.insert(column.name);
     }
     return names;
 }
@@ -23,18 +24,18 @@ std::string misfit(const Table& table, const ExistingTable& found) {
     for (const std::string& name : found.columns) {
         if (std::ranges::count(table.columns, name, &ColumnOrIndex::name) > 0) continue;
         return fmt::format(
-            "{} has a column {}, which Slurm 24.11 to 26.05 do not define; if a newer Slurm made it, this needs a "
+            "{} has a column {}, which Slurm {} do not define; if a newer Slurm made it, this needs a "
             "newer tallydbd, and otherwise drop the column",
-            table.name, name);
+            table.name, name, protocol::describe_releases());
     }
     std::string lacking;
-    for (const std::string& name : columns_in(table, newest_schema)) {
+    for (const std::string& name : columns_in(table, newest_shape)) {
         if (!found.columns.contains(name)) lacking += (lacking.empty() ? " (it lacks " : ", ") + name;
     }
     return fmt::format(
-        "the columns of {} are not those of any Slurm from 24.11 to 26.05{}; start one of their slurmdbd on the "
+        "the columns of {} are not those of any Slurm from {}{}; start one of their slurmdbd on the "
         "database once, to convert it",
-        table.name, lacking.empty() ? "" : lacking + ')');
+        table.name, protocol::describe_releases(), lacking.empty() ? "" : lacking + ')');
 }
 
 }  // namespace
@@ -42,7 +43,7 @@ std::string misfit(const Table& table, const ExistingTable& found) {
 ExistingTables::ExistingTables(Connection& db) {
     for (Rows rows = db.query(Sql("select table_name, table_collation, data_length + index_length"
                                   " from information_schema.tables where ? and table_type = 'BASE TABLE'",
-                                  stock_tables));
+                                  slurm_tables));
          rows.next();) {
         found_[rows.get<std::string>(0)] = {.collation = rows.get<std::string>(1), .bytes = rows.get<u64>(2)};
     }
@@ -53,12 +54,12 @@ ExistingTables::ExistingTables(Connection& db) {
         }
     };
     each(Sql("select table_name, column_name, character_set_name != 'utf8mb4' from information_schema.columns where ?",
-             stock_tables),
+             slurm_tables),
          [](ExistingTable& table, const std::string& name, const Rows& rows) {
              table.columns.insert(name);
              if (rows.get<bool>(2)) table.narrow_columns.insert(name);
          });
-    each(Sql("select table_name, index_name from information_schema.statistics where ?", stock_tables),
+    each(Sql("select table_name, index_name from information_schema.statistics where ?", slurm_tables),
          [](ExistingTable& table, const std::string& name, const Rows&) { table.indexes.insert(name); });
     std::erase_if(found_, [](const auto& table) { return table.second.columns.empty(); });  // Dropped meanwhile.
 
@@ -78,21 +79,40 @@ const ExistingTable* ExistingTables::find(const std::string& name) const {
     return found == found_.end() ? nullptr : &found->second;
 }
 
-Schema ExistingTables::schema_of(const Table& table) const {
+protocol::Version ExistingTables::shape_of(const Table& table) const {
     const ExistingTable& found = found_.at(table.name);
-    const auto fit = std::find_if(schemas.rbegin(), schemas.rend(),
-                                  [&](Schema schema) { return columns_in(table, schema) == found.columns; });
-    if (fit == schemas.rend()) throw SchemaError(misfit(table, found));
+    const auto fit = std::find_if(served_shapes().rbegin(), served_shapes().rend(),
+                                  [&](protocol::Version shape) { return columns_in(table, shape) == found.columns; });
+    if (fit == served_shapes().rend()) throw SchemaError(misfit(table, found));
     return *fit;
 }
 
-Schema ExistingTables::schema() const {
-    Schema oldest = newest_schema;
-    for (const Table& table : tables_) oldest = std::min(oldest, schema_of(table));
-    // Until there is a cluster, one index is all that tells releases apart.
-    const ExistingTable* audit = find("txn_table");
-    const bool clusterless = std::ranges::none_of(tables_, &Table::of_cluster);
-    return clusterless && audit && !audit->indexes.contains("archive_delete") ? Schema::v24_11 : oldest;
+protocol::Version ExistingTables::shape() const {
+    protocol::Version oldest = newest_shape;
+    for (const Table& table : tables_) oldest = std::min(oldest, shape_of(table));
+    if (std::ranges::any_of(tables_, &Table::of_cluster)) return oldest;
+    // Until there is a cluster, only the indexes of the shared tables tell releases apart.
+    for (const Table& table : tables_) {
+        for (const ColumnOrIndex& index : table.indexes) {
+            if (found_.at(table.name).indexes.contains(index.name)) continue;
+            while (oldest != served_shapes().front() && index.in(oldest) && !index.in(served_shapes().front()))
+                oldest = *std::prev(std::ranges::find(served_shapes(), oldest));
+        }
+    }
+    return oldest;
+}
+
+void create_missing(Connection& db, const ExistingTables& existing, std::vector<Table> tables) {
+    std::erase_if(tables, [&](const Table& table) { return existing.find(table.name); });
+    if (tables.empty()) return;
+    const protocol::Version shape = existing.shape();
+    // A connection would use the default that the database had when it was opened.
+    const Identifier collation(
+        db.value<std::string>(
+              Sql("select default_collation_name from information_schema.schemata where schema_name = database()"))
+            .value_or(""));
+    for (const Table& table : tables) db.execute(creation(table, shape).append(" collate ?", collation));
+    record_definitions(db, tables, shape);
 }
 
 }  // namespace tally::storage::schema

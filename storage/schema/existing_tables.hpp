@@ -26,18 +26,21 @@ public:
     /// Null if there is no such table.
     const ExistingTable* find(const std::string& name) const;
 
-    /// Those of stock's tables that exist. Removed clusters count, since adding one again brings its tables back.
+    /// Those of slurmdbd's tables that exist. Removed clusters count, since adding one again brings its tables back.
     const std::vector<Table>& tables() const { return tables_; }
 
-    /// The newest schema whose columns are the table's. Throws SchemaError if there is none.
-    Schema schema_of(const Table& table) const;
+    /// The newest shape whose columns are the table's. Throws SchemaError if there is none.
+    protocol::Version shape_of(const Table& table) const;
 
-    /// The oldest schema among the tables, which is the one for new tables. Throws SchemaError.
-    Schema schema() const;
+    /// The oldest shape among the tables, which is the one for new tables. Throws SchemaError.
+    protocol::Version shape() const;
 
 private:
     std::map<std::string, ExistingTable> found_;
     std::vector<Table> tables_;
 };
+
+/// Creates those of `tables` that are not among the `existing` ones, in the same shape as those.
+void create_missing(Connection& db, const ExistingTables& existing, std::vector<Table> tables);
 
 }  // namespace tally::storage::schema

@@ -1,54 +1,31 @@
 #pragma once
 
-#include "storage/cluster_name.hpp"
-#include "storage/db/column_name.hpp"
+#include "protocol/releases.hpp"
 #include "storage/db/connection.hpp"
 
+/// Whether a database has a schema that we serve. The daemon asks at its start, and tallyctl before each command. All
+/// of it only reads.
 namespace tally::storage {
 
-/// The value in convert_version_table since Slurm 24.11.
-inline constexpr int schema_version = 16;
+/// The value in convert_version_table for the tables that we make.
+inline constexpr int schema_version = protocol::releases.back().schema_version;
 
 /// The database holds a schema that we cannot serve. Nothing was changed.
 class SchemaError : public std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
-/// Creates the database named in `login` if it does not exist.
-void create_database(const Login& login);
-
 /// The version stored by the daemon that made the database; none if it has no tables yet.
 std::optional<int> stored_schema_version(Connection& db);
 
-/// Whether a cluster has ever been added, or anything else changed by hand.
+/// Whether a cluster has ever been added, or an administrator has changed anything else.
 bool holds_history(Connection& db);
 
-/// The releases that have a schema, such as `25.05/25.11`.
-std::string_view name_of(Schema schema);
+/// Throws SchemaError, which says how to convert the database, if no release that we serve has its schema version.
+void check_schema_version(Connection& db);
 
-/// The columns that a schema lacks, such as `job_table.sluid`.
-std::vector<std::string> fields_dropped(Schema schema);
-
-/// The database's schema, which is the newest if it is empty. Throws SchemaError if we do not serve it. It only reads,
-/// but it reads the definition of every table.
-Schema check_schema(Connection& db);
-
-/// The columns that statements on a cluster's tables may name. Cheap enough for each request; it follows an upgrade
-/// within a second.
-Schema schema_of(Connection& db, const ClusterName& cluster);
-
-/// Checks the schema, then creates whichever tables and built-in rows are missing. What exists is left as it is.
-/// `default_qos` are the names in `DefaultQOS`; their ids are returned, or that of "normal" if there are none.
-std::vector<u32> prepare_schema(Connection& db, const std::vector<std::string>& default_qos);
-
-/// Creates a cluster's view, and its missing tables in the database's schema.
-/// Like all DDL, this commits any open transaction.
-void create_cluster_tables(Connection& db, const ClusterName& cluster);
-
-/// Drops all that `create_cluster_tables` makes.
-void drop_cluster_tables(Connection& db, const ClusterName& cluster);
-
-/// The clusters that are not deleted, by name.
-std::vector<ClusterName> live_clusters(Connection& db);
+/// The shape of the database's tables, which is the newest if it has none. Throws SchemaError if we do not serve it. It
+/// reads the definition of every table, so it is too slow for each request.
+protocol::Version check_schema(Connection& db);
 
 }  // namespace tally::storage

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "storage/schema/schema.hpp"
+#include "storage/schema/shape.hpp"
 
 namespace tally::storage::schema {
 namespace {
@@ -35,12 +36,12 @@ void add_change(UpgradeStep& step, const std::string& words, Literal change, con
 UpgradeStep column_step(const Table& table, const ExistingTable& found) {
     UpgradeStep step{table.name, UpgradeStep::Kind::columns, "", {}, 0};
     for (const ColumnOrIndex& index : table.indexes) {
-        if (!index.in(newest_schema) && found.indexes.contains(index.name))
+        if (!index.in(newest_shape) && found.indexes.contains(index.name))
             add_change(step, "drop index " + index.name, "drop key ?", Identifier(index.name));
     }
     const ColumnOrIndex* previous = &table.columns.front();
     for (const ColumnOrIndex& column : table.columns) {
-        const bool wanted = column.in(newest_schema), present = found.columns.contains(column.name);
+        const bool wanted = column.in(newest_shape), present = found.columns.contains(column.name);
         const Identifier name(column.name);
         if (present && !wanted) add_change(step, "drop " + column.name, "drop ?", name);
         if (wanted && !present)
@@ -53,7 +54,7 @@ UpgradeStep column_step(const Table& table, const ExistingTable& found) {
 UpgradeStep index_step(const Table& table, const ExistingTable& found) {
     UpgradeStep step{table.name, UpgradeStep::Kind::indexes, "", {}, found.bytes};
     for (const ColumnOrIndex& index : table.indexes) {
-        if (index.in(newest_schema) && !found.indexes.contains(index.name))
+        if (index.in(newest_shape) && !found.indexes.contains(index.name))
             add_change(step, "add index " + index.name, "add ?", index.text);
     }
     return step;
@@ -131,8 +132,8 @@ public:
         const ExistingTables existing(db_);
         if (!existing.find("table_defs_table")) return;
         std::vector<Table> tables = existing.tables();
-        std::erase_if(tables, [&](const Table& table) { return is_recorded(db_, table, newest_schema); });
-        record_definitions(db_, tables, newest_schema);
+        std::erase_if(tables, [&](const Table& table) { return is_recorded(db_, table, newest_shape); });
+        record_definitions(db_, tables, newest_shape);
     }
 
 private:

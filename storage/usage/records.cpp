@@ -1,6 +1,6 @@
 #include "storage/usage/records.hpp"
 
-#include "storage/schema/schema.hpp"
+#include "storage/schema/shape.hpp"
 
 #include <charconv>
 #include <set>
@@ -140,7 +140,7 @@ std::vector<std::string> sorted_nodes(u32 reservation, std::string_view nodelist
 std::vector<Reservation> read_reservations(Connection& db, const ClusterName& cluster, Span span) {
     std::vector<Reservation> reservations;
     std::optional<DefaultQos> default_qos;
-    const Literal forced = ColumnName("time_force", Schema::v25_05).in(schema_of(db, cluster));
+    const Literal forced = absent_columns(db, cluster, "resv").or_null("time_force");
     for (Rows rows = db.query(Sql("select id_resv, time_start, ?, time_end, flags, nodelist, tres, assoclist,"
                                   " unused_wall from ? where time_end > ? and time_start < ?",
                                   forced, cluster.table("resv"), span.start, span.end));

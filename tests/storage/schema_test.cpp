@@ -1,3 +1,7 @@
+#include "storage/schema/schema.hpp"
+#include "storage/schema/clusters.hpp"
+#include "storage/schema/prepare.hpp"
+#include "storage/schema/shape.hpp"
 #include "storage/schema/upgrade.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/database.hpp"
@@ -9,7 +13,7 @@ namespace {
 
 class OlderDatabase : public testing::ScratchDatabase {
 public:
-    void create(Schema shape) {
+    void create(protocol::Version shape) {
         for (const auto& tables : {schema::global_tables(), schema::cluster_tables(cluster)}) {
             for (const schema::Table& table : tables) db.execute(schema::creation(table, shape));
         }
@@ -22,7 +26,7 @@ public:
 
 }  // namespace
 
-TEST_CASE_METHOD(testing::ClusterDatabase, "the schema is stock's 34 tables, and preparing it again is harmless") {
+TEST_CASE_METHOD(testing::ClusterDatabase, "the schema is slurmdbd's 34 tables, and preparing it again is harmless") {
     CHECK(prepare_schema(db, {}) == std::vector<u32>{1});
     CHECK(db.value<int>(Sql("select count(*) from information_schema.tables"
                             " where table_schema = database() and table_name like '%\\_table'")) == 34);
@@ -52,15 +56,15 @@ TEST_CASE_METHOD(testing::ClusterDatabase, "columns of no known release are refu
 }
 
 TEST_CASE_METHOD(OlderDatabase, "each schema is told by its columns, passed to a new cluster, and upgraded") {
-    const auto [shape, dropped] = GENERATE(std::pair(Schema::v24_11, 11U), std::pair(Schema::v25_05, 3U));
+    const auto [shape, dropped] = GENERATE(std::pair(protocol::v24_11, 11U), std::pair(protocol::v25_05, 3U));
     create(shape);
     CHECK(check_schema(db) == shape);
-    CHECK(schema_of(db, cluster) == shape);
+    CHECK(shape_of(db, cluster) == shape);
     CHECK(fields_dropped(shape).size() == dropped);
     const ClusterName added("a100");
     create_cluster_tables(db, added);
     db.execute(Sql("insert into cluster_table (name) values ('a100')"));
-    CHECK(schema_of(db, added) == shape);
+    CHECK(shape_of(db, added) == shape);
 
     double last = 0;
     const auto progress = [&](const schema::UpgradeStep&, double fraction) {
@@ -68,8 +72,8 @@ TEST_CASE_METHOD(OlderDatabase, "each schema is told by its columns, passed to a
     };
     CHECK_FALSE(schema::upgrade(login, false, {progress, [](const std::string&) {}}).empty());
     Connection later(login);
-    CHECK(check_schema(later) == newest_schema);
-    CHECK(schema_of(later, added) == newest_schema);
+    CHECK(check_schema(later) == newest_shape);
+    CHECK(shape_of(later, added) == newest_shape);
     CHECK(schema::plan_upgrade(later, true).empty());
 }
 

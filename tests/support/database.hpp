@@ -5,7 +5,8 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "storage/schema/schema.hpp"
+#include "storage/schema/clusters.hpp"
+#include "storage/schema/prepare.hpp"
 
 namespace tally::testing {
 

@@ -3,7 +3,9 @@
 #include "common/config/database_login.hpp"
 #include "common/state/empty_database_guard.hpp"
 #include "storage/dump/restore.hpp"
+#include "storage/schema/clusters.hpp"
 #include "storage/schema/schema.hpp"
+#include "storage/schema/shape.hpp"
 #include "storage/server/catalog.hpp"
 #include "storage/server/checks.hpp"
 #include "storage/server/heartbeat.hpp"
@@ -66,9 +68,9 @@ void check_tables(Checkup& checkup, const common::Config& config, Connection& db
                             "let it end, or run tallyctl restore --overwrite again");
     const common::EmptyDatabaseGuard guard(config);
     if (guard.remembers() && !storage::holds_history(db)) return checkup.fail("the database is empty", guard.advice());
-    const storage::Schema schema = storage::check_schema(db);
+    const protocol::Version shape = storage::check_schema(db);
     const auto version = storage::stored_schema_version(db);
-    checkup.all_well(version ? fmt::format("that of Slurm {}, with {}", storage::name_of(schema),
+    checkup.all_well(version ? fmt::format("that of Slurm {}, with {}", storage::shape_name(shape),
                                            counted(storage::live_clusters(db).size(), "cluster"))
                              : "there are no tables yet; the daemon creates them");
 }

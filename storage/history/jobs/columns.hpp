@@ -20,7 +20,7 @@ inline constexpr auto job_columns = [](auto& column, Is<protocol::Job> auto& job
     column("cpus_req", job.req_cpus);
     column("derived_ec", job.derived_exit_code);
     column("derived_es", job.comment);
-    column({"exclusive", Schema::v26_05}, job.exclusive);
+    column("exclusive", job.exclusive);
     column("j.exit_code", job.exit_code);
     column("extra", job.extra);
     column("failed_node", job.failed_node);
@@ -44,14 +44,14 @@ inline constexpr auto job_columns = [](auto& column, Is<protocol::Job> auto& job
     column("mem_req", job.req_mem);
     column("j.nodelist", job.nodes);
     column("j.nodes_alloc", job.alloc_nodes);
-    column({"oversubscribe", Schema::v26_05}, job.oversubscribe);
+    column("oversubscribe", job.oversubscribe);
     column("j.`partition`", job.partition);
     column("j.priority", job.priority);
     column("qos_req", job.qos_req);
     column("restart_cnt", job.restart_count);
-    column({"nullif(resv_req, '')", Schema::v25_05}, job.resv_req);
-    column({"segment_size", Schema::v25_05}, job.segment_size);
-    column({"sluid", Schema::v26_05}, job.sluid);
+    column("nullif(resv_req, '')", job.resv_req);
+    column("segment_size", job.segment_size);
+    column("sluid", job.sluid);
     column("j.state", job.state);
     column("state_reason_prev", job.state_reason_prev);
     column("j.std_err", job.std_err);
@@ -75,7 +75,7 @@ inline constexpr auto step_columns = [](auto& column, Is<protocol::Step> auto& s
     column("act_cpufreq", step.stats.act_cpufreq);
     column("consumed_energy", step.stats.consumed_energy);
     column("s.container", step.container);
-    column({"cwd", Schema::v25_05}, step.cwd);
+    column("cwd", step.cwd);
     column("s.exit_code", step.exit_code);
     column("id_step", step.id.step_id);
     column("ifnull(s.kill_requid, 4294967295)", step.kill_uid);
@@ -85,9 +85,9 @@ inline constexpr auto step_columns = [](auto& column, Is<protocol::Step> auto& s
     column("req_cpufreq_gov", step.req_cpufreq_gov);
     column("req_cpufreq_min", step.req_cpufreq_min);
     column("s.state", step.state);
-    column({"s.std_err", Schema::v25_05}, step.std_err);
-    column({"s.std_in", Schema::v25_05}, step.std_in);
-    column({"s.std_out", Schema::v25_05}, step.std_out);
+    column("s.std_err", step.std_err);
+    column("s.std_in", step.std_in);
+    column("s.std_out", step.std_out);
     column("step_het_comp", step.id.het_component);
     column("step_name", step.name);
     column("s.submit_line", step.submit_line);
@@ -98,7 +98,7 @@ inline constexpr auto step_columns = [](auto& column, Is<protocol::Step> auto& s
     column("s.time_end", step.end);
     column("s.time_start", step.start);
     column("s.time_suspended", step.suspended);
-    column({"s.timelimit", Schema::v25_05}, step.time_limit);
+    column("s.timelimit", step.time_limit);
     column("s.tres_alloc", step.tres_alloc);
     column("user_sec", step.user_cpu_sec);
     column("user_usec", step.user_cpu_usec);

@@ -11,7 +11,7 @@
 #include "storage/history/jobs/columns.hpp"
 #include "storage/history/jobs/selection.hpp"
 #include "storage/history/jobs/times.hpp"
-#include "storage/schema/schema.hpp"
+#include "storage/schema/shape.hpp"
 
 namespace tally::storage::jobs {
 namespace {
@@ -39,7 +39,8 @@ public:
     PageReader(Connection& db, const ClusterName& cluster, const JobQuery& query, const NodeFilter* nodes, Time now)
         : db_(db),
           cluster_(cluster),
-          schema_(schema_of(db, cluster)),
+          absent_from_jobs_(absent_columns(db, cluster, "job")),
+          absent_from_steps_(absent_columns(db, cluster, "step")),
           query_(query),
           nodes_(nodes),
           window_{query.usage_start, query.usage_end, now, !(query.flags & flag::no_truncate)} {
@@ -128,7 +129,7 @@ private:
         return db_.stream(
             Sql("select ?, ?, ? from ? j force index (primary) left join ? a using (id_assoc)"
                 " where j.job_db_inx in (?)",
-                column_names<Job>(job_columns, schema_),
+                column_names<Job>(job_columns, absent_from_jobs_),
                 shared_text(flag::script, "batch_script", "job_script", "script_hash_inx"),
                 shared_text(flag::env, "env_vars", "job_env", "env_hash_inx"), cluster_.table("job"),
                 cluster_.table("assoc"), indexes_));
@@ -212,8 +213,8 @@ private:
     /// Returns the number of rows read.
     std::size_t read_steps(std::size_t limit) {
         Rows rows = db_.stream(Sql("select s.job_db_inx, ?? from ? order by job_db_inx, id_step, step_het_comp limit ?",
-                                   column_names<Step>(step_columns, schema_), nodes_ ? Sql(", s.node_inx") : Sql(),
-                                   steps_of(indexes_), limit));
+                                   column_names<Step>(step_columns, absent_from_steps_),
+                                   nodes_ ? Sql(", s.node_inx") : Sql(), steps_of(indexes_), limit));
         std::size_t count = 0;
         for (; rows.next(); ++count) load_step(rows);
         return count;
@@ -235,7 +236,7 @@ private:
 
     Connection& db_;
     const ClusterName& cluster_;
-    const Schema schema_;
+    const AbsentColumns absent_from_jobs_, absent_from_steps_;
     const JobQuery& query_;
     const NodeFilter* nodes_;
     Window window_;

@@ -7,7 +7,7 @@
 #include "storage/db/columns.hpp"
 #include "storage/db/pages.hpp"
 #include "storage/history/conditions.hpp"
-#include "storage/schema/schema.hpp"
+#include "storage/schema/shape.hpp"
 
 namespace tally::storage::jobs {
 namespace {
@@ -103,7 +103,7 @@ Filter matching(const ClusterName& cluster, const JobQuery& query, const std::op
 }
 
 /// Conditions that together find the jobs named, each by one index: joined with OR, they could cost a table scan.
-std::vector<Sql> lookups(const ClusterName& cluster, Schema schema, const JobQuery& query,
+std::vector<Sql> lookups(const ClusterName& cluster, const AbsentColumns& absent, const JobQuery& query,
                          std::span<const JobSelector> selectors) {
     std::vector<u64> sluids, ids, whole_het_jobs;
     Sql tasks, components;
@@ -128,7 +128,7 @@ std::vector<Sql> lookups(const ClusterName& cluster, Schema schema, const JobQue
         if (!values.empty()) found.push_back(Sql("? in (?)", column, in_list<u64>(values)));
     };
     among("job_db_inx", sluids);
-    if ((query.flags & flag::duplicates) && schema >= Schema::v26_05) among("sluid", sluids);
+    if ((query.flags & flag::duplicates) && !absent.named_in("sluid")) among("sluid", sluids);
     among("id_job", ids);
     among("id_array_job", ids);
     among("het_job_id", whole_het_jobs);
@@ -160,7 +160,7 @@ std::vector<Candidate> find_candidates(Connection& db, const ClusterName& cluste
     }
     for_each_page(*query.jobs, [&](std::span<const JobSelector> page) {
         Sql statement;
-        for (const Sql& lookup : lookups(cluster, schema_of(db, cluster), query, page))
+        for (const Sql& lookup : lookups(cluster, absent_columns(db, cluster, "job"), query, page))
             statement.join(" union all ", "? and (?)", select, lookup);
         if (!statement.empty()) collect(statement);
     });
