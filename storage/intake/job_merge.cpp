@@ -70,28 +70,22 @@ void JobMerge::apply(const JobStart& start, const JobLinks& links) {
     if (is_first_start(start)) apply_first_start(start, links);
     const bool resized = (start.state & job_state::resizing) && start.eligible_time;
     row_.modified = now_;
+    row_.starts.add(start);
     row_.eligible = start.eligible_time;
     const Time start_time = resized ? start.eligible_time : start.start_time;
     if (start_time != 0 || current(row_.end, &JobFacts::end) == 0) row_.start = start_time;
     row_.state = std::max(current(row_.state, &JobFacts::state), start.state & job_state::base);
     row_.restart_count = std::max<u32>(current(row_.restart_count, &JobFacts::restart_count), start.restart_count);
     row_.flags = start.flags | job_flag::start_received;
-    row_.state_reason_prev = start.state_reason_prev;
-    row_.array_job_id = start.array_job_id;
     row_.array_task_id = start.array_job_id ? start.array_task_id : no_val;
     row_.array_task_str.emplace(start.array_task_str);
     row_.array_task_pending = start.array_task_str ? start.array_task_pending : 0;
     if (start.array_task_str) row_.array_max_tasks = start.array_max_tasks;
-    row_.het_job_id = start.het_job_id;
     row_.het_job_offset = start.het_job_id ? start.het_job_offset : no_val;
     row_.assoc_id = start.assoc_id;
     row_.qos_id = start.qos_id;
     row_.resv_id = start.resv_id;
     if (links.wckey_id) row_.wckey_id = links.wckey_id;
-    row_.alloc_nodes = start.alloc_nodes;
-    row_.req_mem = start.req_mem;
-    row_.time_limit = start.time_limit;
-    if (start.segment_size) row_.segment_size = start.segment_size;
     apply_texts(start);
 }
 
@@ -103,10 +97,8 @@ void JobMerge::apply_first_start(const JobStart& start, const JobLinks& links) {
         row_.wckey_id = 0;
         row_.partition = "";
     }
+    row_.first_starts.add(start);
     row_.submit = row_submit_time(start);
-    row_.uid = start.uid;
-    row_.gid = start.gid;
-    row_.priority = start.priority;
     row_.req_cpus = start.req_cpus;
     row_.env_index = links.env_index;
     row_.script_index = links.script_index;
@@ -117,34 +109,20 @@ void JobMerge::apply_texts(const JobStart& start) {
     row_.nodes = filled(start.nodes) ? std::string_view(*start.nodes) : "None assigned";
     row_.exclusive = word(start.exclusive, {"NO", "NODE", "USER", "MCS", "TOPO"});
     row_.oversubscribe = word(start.oversubscribe, {"NO", "YES", "OK"});
-    keep_or_set(row_.account, start.account);
-    keep_or_set(row_.constraints, start.constraints);
-    keep_or_set(row_.container, start.container);
-    keep_or_set(row_.licenses, start.licenses);
-    keep_or_set(row_.mcs_label, start.mcs_label);
-    keep_or_set(row_.node_inx, start.node_inx);
     keep_or_set(row_.partition, start.partition);
-    keep_or_set(row_.qos_req, start.qos_req);
-    keep_or_set(row_.resv_req, start.resv_req);
-    keep_or_set(row_.std_err, start.std_err);
-    keep_or_set(row_.std_in, start.std_in);
-    keep_or_set(row_.std_out, start.std_out);
-    keep_or_set(row_.submit_line, start.submit_line);
     keep_or_set(row_.tres_alloc, start.tres_alloc);
-    keep_or_set(row_.tres_req, start.tres_req);
-    keep_or_set(row_.wckey, start.wckey);
-    keep_or_set(row_.work_dir, start.work_dir);
 }
 
 /// A controller whose queue overflowed may have dropped every start of a job.
 void JobMerge::create_from(const JobComplete& complete) {
-    apply(JobStart{.assoc_id = complete.assoc_id,
-                   .eligible_time = complete.state & job_state::resizing ? complete.end_time : 0,
-                   .job_id = complete.job_id,
-                   .state = complete.state,
-                   .start_time = complete.start_time,
-                   .submit_time = complete.submit_time},
-          {});
+    made_up_start_ = std::make_unique<JobStart>(
+        JobStart{.assoc_id = complete.assoc_id,
+                 .eligible_time = complete.state & job_state::resizing ? complete.end_time : 0,
+                 .job_id = complete.job_id,
+                 .state = complete.state,
+                 .start_time = complete.start_time,
+                 .submit_time = complete.submit_time});
+    apply(*made_up_start_, {});
     if (filled(complete.nodes)) row_.nodes = *complete.nodes;
 }
 
@@ -153,17 +131,13 @@ void JobMerge::apply(const JobComplete& complete) {
     if (end == 0) return;
     if (!exists_) create_from(complete);
     row_.modified = now_;
+    row_.ends.add(complete);
     row_.end = end;
     row_.state = final_state(complete.state);
     row_.exit_code = stored_exit_code(complete.exit_code);
     row_.kill_uid.emplace(complete.kill_uid == infinite ? std::nullopt : std::optional(complete.kill_uid));
     if (complete.derived_exit_code != no_val) raise_derived_exit_code(complete.derived_exit_code);
     keep_or_set(row_.tres_alloc, complete.tres_alloc);
-    keep_or_set(row_.comment, complete.comment);
-    keep_or_set(row_.admin_comment, complete.admin_comment);
-    keep_or_set(row_.system_comment, complete.system_comment);
-    keep_or_set(row_.extra, complete.extra);
-    keep_or_set(row_.failed_node, complete.failed_node);
 }
 
 void JobMerge::apply(const StepComplete& step) {

@@ -1,30 +1,94 @@
 #pragma once
 
+#include <memory>
 #include <string_view>
 
 #include "protocol/controller.hpp"
+#include "storage/intake/sent.hpp"
 
-/// What a job's records make of its row. No I/O.
+/// The rules by which a job's records are merged into its row of the job table. JobWrites reads and writes the rows.
 namespace tally::storage::intake {
 
-/// A column's new value, or none to leave it alone. Texts point into the records.
-template <class T>
-using New = std::optional<T>;
-using NewText = New<std::string_view>;
-
-/// The writes to one row of the job table.
+/// The writes to one row of the job table. Only a column that some rule works out has a member here.
 struct JobRow {
     u64 db_index = 0;
-    New<u64> sluid, env_index, script_index, req_mem;
-    New<u32> job_id, array_job_id, array_task_id, array_max_tasks, array_task_pending, het_job_id, het_job_offset;
-    New<u32> assoc_id, qos_id, resv_id, wckey_id, uid, gid, priority, req_cpus, alloc_nodes, time_limit, segment_size;
-    New<u32> state, state_reason_prev, flags, restart_count, exit_code, derived_exit_code;
+    Sent<protocol::JobStart> starts, first_starts;
+    Sent<protocol::JobComplete> ends;
+    New<u64> sluid, env_index, script_index;
+    New<u32> job_id, array_task_id, array_max_tasks, array_task_pending, het_job_offset;
+    New<u32> assoc_id, qos_id, resv_id, wckey_id, req_cpus;
+    New<u32> state, flags, restart_count, exit_code, derived_exit_code;
     New<std::optional<u32>> kill_uid;
     New<Time> modified, submit, eligible, start, end;
     New<std::optional<std::string_view>> array_task_str;
-    NewText name, account, partition, wckey, mcs_label, nodes, node_inx, exclusive, oversubscribe, qos_req, resv_req;
-    NewText tres_alloc, tres_req, work_dir, constraints, container, licenses, std_err, std_in, std_out, submit_line;
-    NewText comment, admin_comment, system_comment, extra, failed_node;
+    NewText name, partition, nodes, exclusive, oversubscribe, tres_alloc;
+};
+
+/// Where each column's value comes from. A field that is stored as sent needs its line here and nothing else in intake.
+inline constexpr auto job_row_columns = [](auto& column, const JobRow& job) {
+    using protocol::JobComplete, protocol::JobStart;
+    column("account", job.starts[&JobStart::account]);
+    column("admin_comment", job.ends[&JobComplete::admin_comment]);
+    column("array_max_tasks", job.array_max_tasks);
+    column("array_task_pending", job.array_task_pending);
+    column("array_task_str", job.array_task_str);
+    column("constraints", job.starts[&JobStart::constraints]);
+    column("container", job.starts[&JobStart::container]);
+    column("cpus_req", job.req_cpus);
+    column("derived_ec", job.derived_exit_code);
+    column("derived_es", job.ends[&JobComplete::comment]);
+    column("env_hash_inx", job.env_index);
+    column("exclusive", job.exclusive);
+    column("exit_code", job.exit_code);
+    column("extra", job.ends[&JobComplete::extra]);
+    column("failed_node", job.ends[&JobComplete::failed_node]);
+    column("flags", job.flags);
+    column("het_job_id", job.starts[&JobStart::het_job_id]);
+    column("het_job_offset", job.het_job_offset);
+    column("id_array_job", job.starts[&JobStart::array_job_id]);
+    column("id_array_task", job.array_task_id);
+    column("id_assoc", job.assoc_id);
+    column("id_group", job.first_starts[&JobStart::gid]);
+    column("id_job", job.job_id);
+    column("id_qos", job.qos_id);
+    column("id_resv", job.resv_id);
+    column("id_user", job.first_starts[&JobStart::uid]);
+    column("id_wckey", job.wckey_id);
+    column("job_name", job.name);
+    column("kill_requid", job.kill_uid);
+    column("licenses", job.starts[&JobStart::licenses]);
+    column("mcs_label", job.starts[&JobStart::mcs_label]);
+    column("mem_req", job.starts[&JobStart::req_mem]);
+    column("mod_time", job.modified);
+    column("node_inx", job.starts[&JobStart::node_inx]);
+    column("nodelist", job.nodes);
+    column("nodes_alloc", job.starts[&JobStart::alloc_nodes]);
+    column("oversubscribe", job.oversubscribe);
+    column("`partition`", job.partition);
+    column("priority", job.first_starts[&JobStart::priority]);
+    column("qos_req", job.starts[&JobStart::qos_req]);
+    column("restart_cnt", job.restart_count);
+    column("resv_req", job.starts[&JobStart::resv_req]);
+    column("script_hash_inx", job.script_index);
+    column("segment_size", job.starts.unless_zero(&JobStart::segment_size));
+    column("sluid", job.sluid);
+    column("state", job.state);
+    column("state_reason_prev", job.starts[&JobStart::state_reason_prev]);
+    column("std_err", job.starts[&JobStart::std_err]);
+    column("std_in", job.starts[&JobStart::std_in]);
+    column("std_out", job.starts[&JobStart::std_out]);
+    column("submit_line", job.starts[&JobStart::submit_line]);
+    column("system_comment", job.ends[&JobComplete::system_comment]);
+    column("time_eligible", job.eligible);
+    column("time_end", job.end);
+    column("time_start", job.start);
+    column("time_submit", job.submit);
+    column("timelimit", job.starts[&JobStart::time_limit]);
+    column("tres_alloc", job.tres_alloc);
+    column("tres_req", job.starts[&JobStart::tres_req]);
+    column("wckey", job.starts[&JobStart::wckey]);
+    column("work_dir", job.starts[&JobStart::work_dir]);
+    column("job_db_inx", job.db_index);
 };
 
 /// The columns on which the rules for merging, or usage, depend.
@@ -43,7 +107,7 @@ struct JobLinks {
     u32 wckey_id = 0;
 };
 
-/// Folds one job's records, in order, into a single write.
+/// Folds one job's records, in order, into a single write. The records must outlive it.
 class JobMerge {
 public:
     /// `stored` is null if the job has no row yet.
@@ -77,6 +141,7 @@ private:
     Time now_;
     bool exists_;
     JobRow row_;
+    std::unique_ptr<protocol::JobStart> made_up_start_;  ///< For a job of which only the end arrived.
 };
 
 bool is_first_start(const protocol::JobStart& start);

@@ -10,71 +10,6 @@ namespace {
 
 using namespace protocol;
 
-constexpr auto row_columns = [](auto& column, const JobRow& job) {
-    column("account", job.account);
-    column("admin_comment", job.admin_comment);
-    column("array_max_tasks", job.array_max_tasks);
-    column("array_task_pending", job.array_task_pending);
-    column("array_task_str", job.array_task_str);
-    column("constraints", job.constraints);
-    column("container", job.container);
-    column("cpus_req", job.req_cpus);
-    column("derived_ec", job.derived_exit_code);
-    column("derived_es", job.comment);
-    column("env_hash_inx", job.env_index);
-    column("exclusive", job.exclusive);
-    column("exit_code", job.exit_code);
-    column("extra", job.extra);
-    column("failed_node", job.failed_node);
-    column("flags", job.flags);
-    column("het_job_id", job.het_job_id);
-    column("het_job_offset", job.het_job_offset);
-    column("id_array_job", job.array_job_id);
-    column("id_array_task", job.array_task_id);
-    column("id_assoc", job.assoc_id);
-    column("id_group", job.gid);
-    column("id_job", job.job_id);
-    column("id_qos", job.qos_id);
-    column("id_resv", job.resv_id);
-    column("id_user", job.uid);
-    column("id_wckey", job.wckey_id);
-    column("job_name", job.name);
-    column("kill_requid", job.kill_uid);
-    column("licenses", job.licenses);
-    column("mcs_label", job.mcs_label);
-    column("mem_req", job.req_mem);
-    column("mod_time", job.modified);
-    column("node_inx", job.node_inx);
-    column("nodelist", job.nodes);
-    column("nodes_alloc", job.alloc_nodes);
-    column("oversubscribe", job.oversubscribe);
-    column("`partition`", job.partition);
-    column("priority", job.priority);
-    column("qos_req", job.qos_req);
-    column("restart_cnt", job.restart_count);
-    column("resv_req", job.resv_req);
-    column("script_hash_inx", job.script_index);
-    column("segment_size", job.segment_size);
-    column("sluid", job.sluid);
-    column("state", job.state);
-    column("state_reason_prev", job.state_reason_prev);
-    column("std_err", job.std_err);
-    column("std_in", job.std_in);
-    column("std_out", job.std_out);
-    column("submit_line", job.submit_line);
-    column("system_comment", job.system_comment);
-    column("time_eligible", job.eligible);
-    column("time_end", job.end);
-    column("time_start", job.start);
-    column("time_submit", job.submit);
-    column("timelimit", job.time_limit);
-    column("tres_alloc", job.tres_alloc);
-    column("tres_req", job.tres_req);
-    column("wckey", job.wckey);
-    column("work_dir", job.work_dir);
-    column("job_db_inx", job.db_index);
-};
-
 constexpr auto fact_columns = [](auto& column, Is<JobFacts> auto& job) {
     column("job_db_inx", job.db_index);
     column("state", job.state);
@@ -166,8 +101,8 @@ void JobWrites::write() {
             if (const auto* complete = std::get_if<const JobComplete*>(&record)) merge.apply(**complete);
             if (const auto* step = std::get_if<const StepComplete*>(&record)) merge.apply(**step);
         }
-        if (merge.needs_insert()) inserts.add(row_columns, merge.row());
-        if (merge.needs_update()) updates.add(row_columns, merge.row());
+        if (merge.needs_insert()) inserts.add(job_row_columns, merge.row());
+        if (merge.needs_update()) updates.add(job_row_columns, merge.row());
         context_.usage_changed(merge.usage_changed_from());
     }
     const Identifier table = context_.cluster.table("job");

@@ -7,7 +7,7 @@
 #include "protocol/jobs.hpp"
 #include "protocol/tres_text.hpp"
 #include "storage/db/sparse_rows.hpp"
-#include "storage/intake/job_merge.hpp"
+#include "storage/intake/sent.hpp"
 #include "storage/intake/task_stats.hpp"
 #include "storage/schema/shape.hpp"
 
@@ -16,16 +16,17 @@ namespace {
 
 using namespace protocol;
 
-/// The writes to one row of the step table.
+/// The writes to one row of the step table. Only a column that some rule works out has a member here.
 struct StepRow {
     u64 db_index = 0;
     i32 step_id = 0;
     u32 het_component = 0;
-    New<u32> state, node_count, task_count, time_limit, cpufreq_min, cpufreq_max, cpufreq_governor;
+    Sent<StepStart> starts;
+    New<u32> state;
     New<i32> task_dist, exit_code;
     New<std::optional<u32>> kill_uid;
     New<Time> start, end;
-    NewText name, nodes, node_inx, tres_alloc, container, cwd, std_err, std_in, std_out, submit_line;
+    NewText name, nodes, node_inx, tres_alloc;
     New<u64> user_sec, user_usec, sys_sec, sys_usec, cpufreq, energy;
     TaskStats in, out;
 };
@@ -40,25 +41,25 @@ constexpr auto step_columns = [](auto& column, const StepRow& step) {
     column("step_name", step.name, "step_name");
     column("act_cpufreq", step.cpufreq);
     column("consumed_energy", step.energy);
-    column("container", step.container);
-    column("cwd", step.cwd);
+    column("container", step.starts[&StepStart::container]);
+    column("cwd", step.starts[&StepStart::cwd]);
     column("exit_code", step.exit_code);
     column("kill_requid", step.kill_uid);
     column("node_inx", step.node_inx);
     column("nodelist", step.nodes);
-    column("nodes_alloc", step.node_count);
-    column("req_cpufreq", step.cpufreq_max);
-    column("req_cpufreq_gov", step.cpufreq_governor);
-    column("req_cpufreq_min", step.cpufreq_min);
-    column("std_err", step.std_err);
-    column("std_in", step.std_in);
-    column("std_out", step.std_out);
-    column("submit_line", step.submit_line);
+    column("nodes_alloc", step.starts[&StepStart::node_count]);
+    column("req_cpufreq", step.starts[&StepStart::req_cpufreq_max]);
+    column("req_cpufreq_gov", step.starts[&StepStart::req_cpufreq_gov]);
+    column("req_cpufreq_min", step.starts[&StepStart::req_cpufreq_min]);
+    column("std_err", step.starts[&StepStart::std_err]);
+    column("std_in", step.starts[&StepStart::std_in]);
+    column("std_out", step.starts[&StepStart::std_out]);
+    column("submit_line", step.starts[&StepStart::submit_line]);
     column("sys_sec", step.sys_sec);
     column("sys_usec", step.sys_usec);
-    column("task_cnt", step.task_count);
+    column("task_cnt", step.starts[&StepStart::task_count]);
     column("task_dist", step.task_dist);
-    column("timelimit", step.time_limit);
+    column("timelimit", step.starts[&StepStart::time_limit]);
     column("tres_alloc", step.tres_alloc);
     column("user_sec", step.user_sec);
     column("user_usec", step.user_usec);
@@ -72,26 +73,15 @@ constexpr auto step_columns = [](auto& column, const StepRow& step) {
 std::string_view or_null_word(const Text& text) { return text ? std::string_view(*text) : "(null)"; }
 
 void apply(StepRow& row, const StepStart& start) {
+    row.starts.add(start);
     row.state = start.state;
     row.start = start.start_time;
     row.end = 0;
-    row.node_count = start.node_count;
-    row.task_count = start.task_count;
     row.task_dist = static_cast<i32>(start.task_dist);
-    row.time_limit = start.time_limit;
-    row.cpufreq_min = start.req_cpufreq_min;
-    row.cpufreq_max = start.req_cpufreq_max;
-    row.cpufreq_governor = start.req_cpufreq_gov;
     row.name = or_null_word(start.name);
     row.nodes = or_null_word(start.nodes);
     row.node_inx = or_null_word(start.node_inx);
     row.tres_alloc = or_null_word(start.tres_alloc);
-    row.container = start.container;
-    row.cwd = start.cwd;
-    row.std_err = start.std_err;
-    row.std_in = start.std_in;
-    row.std_out = start.std_out;
-    row.submit_line = start.submit_line;
 }
 
 u32 final_state(const StepComplete& step) {
