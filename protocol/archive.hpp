@@ -4,7 +4,7 @@
 
 namespace tally::protocol {
 
-/// How long records are kept: a number, with its unit in the bits above; or no_val.
+/// How long each kind of record is kept: a 16-bit count with flags for its unit above it, or no_val for ever.
 namespace purge_period {
 inline constexpr u32 count = 0xffff;
 inline constexpr u32 hours = 1 << 16;

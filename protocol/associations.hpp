@@ -14,10 +14,10 @@ inline constexpr u32 users_are_coords = 1 << 16;
 inline constexpr u32 block_add = 1 << 17;
 }  // namespace assoc_flag
 
-/// The shares of an association that competes as its parent does.
+/// The value of `shares` for Fairshare=parent.
 inline constexpr u32 shares_of_parent = 0x7fff'ffff;
 
-/// What is wrong with an entity. It travels as the `id` of an association.
+/// A finding of `sacctmgr show problems`. It is sent as the `id` of an association.
 enum class Problem : u32 { account_without_assoc = 1, account_without_users, user_without_assoc, user_without_uid };
 
 /// An account's or user's place in one cluster's tree. In a change no_val leaves a limit alone, and infinite clears it.

@@ -93,7 +93,7 @@ struct JobStartReply {
     Code code = Code::success;
 };
 
-/// The texts behind the hashes in a job's start.
+/// A job's script and environment, of which its start carries only the hashes.
 struct JobHeavy {
     Text env;
     Text env_hash;
@@ -157,8 +157,8 @@ struct StepStart {
     Text tres_alloc;
 };
 
-/// What a step's tasks took in, or put out. Each array should run parallel to `StepUsage::tres_ids`, but may be
-/// shorter.
+/// The TRES that a step's tasks used, in one direction (sacct's TRESUsageIn or TRESUsageOut). Each array should run
+/// parallel to `StepUsage::tres_ids`, but may be shorter.
 struct TaskUsage {
     std::vector<u64> max;
     std::vector<u64> max_node;

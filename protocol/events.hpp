@@ -39,7 +39,7 @@ struct EventQuery {
     List<std::string> states;
 };
 
-/// A cloud machine that stood behind a node.
+/// The cloud instance on which a node ran.
 struct Instance {
     Text cluster;
     Text extra;

@@ -5,7 +5,7 @@
 
 namespace tally::protocol {
 
-/// What a step's tasks took in, or put out, as TRES strings.
+/// sacct's TRESUsageIn or TRESUsageOut fields of a step, as TRES strings.
 struct TaskStats {
     Text average;
     Text max;
@@ -158,7 +158,7 @@ inline constexpr u32 script = 1 << 8;
 inline constexpr u32 env = 1 << 9;
 }  // namespace job_query_flag
 
-/// Ids and states come as decimal text.
+/// sacct's query. Ids and states come as decimal text.
 struct JobQuery {
     List<std::string> accounts;
     List<std::string> assoc_ids;

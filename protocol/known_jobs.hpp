@@ -2,10 +2,10 @@
 
 #include "protocol/messages.hpp"
 
-/// The lightest way to ask a controller which jobs it knows. PrivateData hides none of them.
+/// The request with the smallest reply that asks a controller which jobs it knows. PrivateData hides none of them.
 namespace tally::protocol {
 
-/// For all jobs.
+/// Asks for all jobs.
 struct JobStatesQuery {
     u32 selector_count = 0;
 };

@@ -114,7 +114,7 @@ enum class MessageType : u16 {
     accounting_update = 10001,
     accounting_register_ctld = 10003,
 
-    // Our own, well clear of Slurm's.
+    // Our own messages. They begin at 42001, far above any number that Slurm uses.
     get_usage_report = 42001,
     got_usage_report = 42002,
     get_job_page = 42003,

@@ -10,7 +10,7 @@ struct Empty {
     static void layout(auto& /*wire*/, auto& /*body*/) {}
 };
 
-/// Records and a code: what most reads answer, and most additions send.
+/// A list of records and a code: the reply to most queries, and the body of most additions.
 template <class T>
 struct ListOf {
     List<T> items = std::vector<T>{};
@@ -22,7 +22,7 @@ struct ListOf {
     }
 };
 
-/// What a modification or removal touched. With a code other than success, what stood in its way.
+/// The names of what a modification or removal changed. With a code other than success, the names of what prevented it.
 using Names = ListOf<std::string>;
 
 /// Sets the fields that `changes` sets, on whatever `query` matches.

@@ -9,7 +9,7 @@ namespace tally::protocol {
 /// request, so a daemon can always read enough to refuse one that it would misunderstand.
 inline constexpr u16 report_version = 1;
 
-/// An empty list adds no condition.
+/// Which jobs a report covers. An empty list adds no condition.
 struct JobChoice {
     Text cluster;
     std::vector<std::string> users;  ///< Names or uids.
@@ -33,7 +33,7 @@ struct UsageReportQuery {
     std::vector<Time> bounds;  ///< Rising. Each pair of neighbours is a period, so days are those of the client's zone.
 };
 
-/// What is not grouped by is empty.
+/// A group's labels. Those by which the report is not grouped are empty.
 struct UsageLabels {
     std::string cluster, user, account, partition, qos;
 
@@ -115,7 +115,7 @@ struct JobLine {
 
 struct JobPage {
     u16 version = report_version;
-    Time settled = 0;  ///< Any change that this page and later ones cannot see is stamped with this time or a later.
+    Time settled = 0;  ///< A change that this export misses has this mod_time or a later one.
     ReportLimits limits;
     std::vector<JobLine> jobs;  ///< May be empty though more follow.
     std::optional<PagePosition> next;

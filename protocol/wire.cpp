@@ -5,7 +5,7 @@
 namespace tally::protocol {
 namespace {
 
-// The emptiest honest list, one of null strings, takes 8 bytes of memory for each byte of the frame.
+// The valid list that needs most memory is one of null strings: 8 bytes for each byte of the frame.
 constexpr std::size_t list_bytes_per_frame_byte = 10;
 constexpr std::size_t list_bytes_min = 64 << 10;
 constexpr std::size_t frame_bytes_max = 0xffff'0000;

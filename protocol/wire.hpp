@@ -11,7 +11,7 @@
 
 namespace tally::protocol {
 
-/// Bytes that are not the message they should be. The comment names the field.
+/// A message is malformed. The error names the field at fault.
 class DecodeError : public Error {
 public:
     explicit DecodeError(const std::string& comment, Code code = Code::error) : Error(code, comment) {}
@@ -118,7 +118,7 @@ public:
     bool until(Version first_without) const { return version_ < first_without; }
     std::string_view rest() const { return rest_; }
 
-    /// Refuses the field last read.
+    /// Unless the condition holds, throws a DecodeError that names the field last read.
     void require(bool holds, const char* complaint) const {
         if (!holds) fail(complaint);
     }
@@ -240,9 +240,9 @@ std::string packet(MessageType type, Version version, const T& body) {
 }
 
 inline constexpr std::size_t length_bytes = 4;
-/// A token with many claims is the largest handshake.
+/// The largest handshake is one whose JWT has many claims.
 inline constexpr std::size_t handshake_bytes_max = 64 << 10;
-/// What a controller may put in one batch.
+/// The most bytes that a controller may put in one batch.
 inline constexpr std::size_t batch_bytes_max = 1 << 30;
 
 /// Fills in the length of a frame that was begun with `length_bytes` to spare. Throws if no client could read it.

@@ -7,8 +7,7 @@
 
 namespace tally::reports {
 
-/// Adds up runs for a report, by label, period and TRES. It rollup::charges a run as the rollup rollup::charges its
-/// association.
+/// Adds up runs for a report, by label, period and TRES. It charges a run as the rollup charges its association.
 class UsageSums {
 public:
     /// `bounds` rise, and each pair of neighbours is a period. Nothing after `until` is counted.

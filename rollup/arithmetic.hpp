@@ -27,7 +27,7 @@ UsageRows sum_into(const Periods& periods, const UsageRows& rows);
 /// The rows of both, in order.
 UsageRows merged(const UsageRows& some, const UsageRows& others);
 
-/// What turns one set of rows into another. It points into both.
+/// The writes and deletions that turn one set of rows into another. It points into both.
 struct Changes {
     std::vector<const usage::Row*> written;
     std::vector<const usage::Row*> replaced;  ///< For each written row, the stored one or null.

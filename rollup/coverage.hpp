@@ -27,7 +27,7 @@ Horizon find_horizon(storage::Connection& db, const storage::ClusterName& cluste
 Time latest_purged_end(storage::Connection& db, const storage::ClusterName& cluster, std::string_view table,
                        Retention retention, Time now);
 
-/// Slurm keeps no account of its purges. This is the latest end that it can have purged under `retention`, or 0.
+/// slurmdbd keeps no account of its purges. This is the latest end that it can have purged under `retention`, or 0.
 Time inherited_purge(storage::Connection& db, const storage::ClusterName& cluster, std::string_view table,
                      Retention retention, Time now);
 

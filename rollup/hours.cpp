@@ -44,7 +44,7 @@ void split_run(const Job& job, const Periods& hours, const auto& visit) {
     });
 }
 
-/// TRES-seconds that are there for part of an hour, and are used up bit by bit.
+/// A capacity in TRES-seconds for part of an hour, from which outages and jobs are subtracted.
 struct Pool {
     Span span;
     TresCounts left;
@@ -78,7 +78,7 @@ struct ClusterHour {
     std::vector<Pool> controller_away;
     std::vector<ReservedHour> reservations;
 
-    /// What the cluster has not registered gets no row.
+    /// A TRES that the cluster has not registered gets no row.
     void add(u64 Amounts::* column, u32 id, u64 amount) {
         if (const auto found = tres.find(id); found != tres.end()) grow(found->second.amounts.*column, amount);
     }
@@ -112,7 +112,7 @@ public:
     Sweep(const Periods& hours, UsageRules rules)
         : hours_(hours), exact_(rules == UsageRules::exact), cluster_(hours.size()) {}
 
-    /// The steps must come in the order in which they stand here.
+    /// The `add_` methods must be called in the order in which they are declared.
     void add_cluster_event(const Event& event) {
         hours_.split(event.span, [&](std::size_t hour, Span part) {
             ClusterHour& cluster = cluster_[hour];
@@ -205,7 +205,7 @@ private:
         cluster.add(&Amounts::planned_down, outage.tres, planned_seconds);
         cluster.add(&Amounts::down, outage.tres, part.seconds() - planned_seconds);
 
-        // Slurm lets one node's outage stand for the whole cluster while the controller is away.
+        // slurmdbd lets one node's outage stand for the whole cluster while the controller is away.
         if (cluster.controller_away.empty()) return;
         TresCounts whole_cluster;
         for (const auto& [id, totals] : cluster.tres) whole_cluster.push_back({id, totals.amounts.count});
@@ -260,7 +260,7 @@ private:
         return amount;
     }
 
-    /// Slurm lets a job of any size fill its reservation, in each TRES that it has.
+    /// slurmdbd lets a job of any size fill its reservation, in each TRES that it has.
     TresCounts occupied(const Job& job, const Reservation& reservation) const {
         TresCounts counts = job.tres;
         for (TresCount& tres : counts) {
@@ -272,7 +272,7 @@ private:
     void share_unused(const ReservedHour& reserved, std::size_t hour) {
         const auto& members = reserved.reservation->members;
         for (const auto& [id, unused] : reserved.unused.left) {
-            if (unused == 0 && !exact_) break;  // Slurm takes the first TRES that is used up for all that follow.
+            if (unused == 0 && !exact_) break;  // slurmdbd takes the first TRES that is used up for all that follow.
             for (const auto& [association, qos] : members) {
                 const u64 share = unused / members.size();
                 grow(line(Subject::association, {association, 0, id})[hour], share);
@@ -337,7 +337,7 @@ double unused_wall(const Reservation& reservation, const std::vector<Job>& jobs,
             used[hour] += taken * static_cast<double>((part & reservation.span).seconds());
         });
     }
-    // Slurm stores six decimals after each hour, and drops the fraction before the next.
+    // slurmdbd stores six decimals after each hour, and drops the fraction before the next.
     double unused = reservation.unused_wall;
     hours.split(reservation.span, [&](std::size_t hour, Span part) {
         unused = std::max(0.0, std::floor(unused) + static_cast<double>(part.seconds()) - used[hour]);

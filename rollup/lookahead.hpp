@@ -7,7 +7,7 @@
 
 namespace tally::rollup {
 
-/// What the records of a span come to.
+/// The hourly usage that was computed from the records of a span.
 struct Computed {
     Usage hours;
     std::vector<usage::Reservation> reservations;

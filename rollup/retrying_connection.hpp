@@ -8,7 +8,8 @@
 
 namespace tally::rollup {
 
-/// A database connection for long work, which gives way to other writers and can be stopped at any moment.
+/// The database connection of a rollup or purge. It waits at most 2 s for a lock and then tries again, so that it does
+/// not hold up intake, and it can be stopped at any moment.
 class RetryingConnection {
 public:
     explicit RetryingConnection(const storage::Login& login, std::stop_token stop = {});
@@ -30,7 +31,7 @@ public:
     void exclusively(const storage::ClusterName& cluster, const std::function<void()>& work);
 
 private:
-    /// Throws if the session was stopped meanwhile.
+    /// Throws if a stop was requested meanwhile.
     void pause(std::chrono::milliseconds length);
 
     storage::Connection db_;

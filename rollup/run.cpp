@@ -39,7 +39,7 @@ bool advance(storage::Connection& db, const ClusterName& cluster, const Marks& m
     return moved != marks && usage::replace_marks(db, cluster, marks, moved);
 }
 
-/// One transaction's worth of work.
+/// The usage rows that one transaction replaces.
 struct Chunk {
     usage::ByPeriod<Span> spans;
     usage::ByPeriod<Usage> stored;
@@ -159,7 +159,8 @@ private:
         }
     }
 
-    /// Sizes the next chunk by this one, and sets it going.
+    /// Chooses the length of the next chunk from the size of this one, and starts computing it on the second
+    /// connection.
     void prepare_next(Span chunk, const Computed& computed, const Usage& stored) {
         std::size_t size = computed.jobs;
         for (const Subject subject : subjects_)

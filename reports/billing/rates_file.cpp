@@ -25,7 +25,7 @@ struct RateLine {
     std::string text;
 };
 
-/// Without comments, and without rows that hold only separators. `number` follows the line being read.
+/// The file's lines, without comments and without rows that hold only separators. `number` follows the line being read.
 std::vector<RateLine> rate_lines(std::string_view text, int& number) {
     static const std::regex odd_blanks("\xc2\xa0|\xe2\x80\xaf|\xef\xbb\xbf");
     std::vector<RateLine> lines;
@@ -41,7 +41,7 @@ std::vector<RateLine> rate_lines(std::string_view text, int& number) {
     return lines;
 }
 
-/// Outside quotes. A comma separates only if nothing else does, since it may be a decimal mark.
+/// Only a separator outside quotes counts. A comma separates only if nothing else does, since it may be a decimal mark.
 char separator_of(const std::string& line) {
     static const std::regex quoted("\"[^\"]*\""), blank_before_number(R"(^[^ ,]+ +[^ ,][^ ]*( [^ ,]+)?$)");
     const std::string bare = std::regex_replace(line, quoted, "_");

@@ -20,7 +20,7 @@ std::string header(protocol::Version format, const ClusterName& cluster, const L
     return bytes;
 }
 
-/// Slurm marks rows as deleted before it archives them, and so they are when they are loaded back.
+/// slurmdbd marks rows as deleted before it archives them, and so they are when they are loaded back.
 Sql archived_value(const Column& column) {
     return column.name == "deleted" ? Sql("'1'") : Sql("cast(? as char)", Identifier(column.name));
 }

@@ -70,7 +70,8 @@ Login settle_host(const Login& login) {
 }
 
 Contents export_database(const Login& login, const std::function<void(std::string_view)>& write) {
-    // What is skipped would need further rights to dump or to restore. A daemon's beat means nothing later.
+    // Tablespaces and table locks would need further rights to dump or to restore. Heartbeats are left out because the
+    // daemons that wrote them are gone by the time of a restore.
     os::Child dumper(
         client_command("mariadb-dump", login,
                        {"--single-transaction", "--hex-blob", "--no-tablespaces", "--skip-add-locks",

@@ -9,10 +9,10 @@ namespace tally::storage::dump {
 /// Of the login's host and its backup, only the one that a Connection would use now.
 Login settle_host(const Login& login);
 
-/// Dumps the database from one snapshot, and takes no lock that a record waits for.
+/// Dumps the database from one snapshot, and takes no lock that would hold up intake.
 Contents export_database(const Login& login, const std::function<void(std::string_view)>& write);
 
-/// Views and triggers come to belong to the login.
+/// Runs a dump in the login's database. The login becomes the definer of its views and triggers.
 void import_database(const Login& login, const Source& source);
 
 /// Throws, naming the package, if the program for importing is missing.

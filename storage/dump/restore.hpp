@@ -3,8 +3,8 @@
 #include "storage/db/connection.hpp"
 #include "storage/dump/text.hpp"
 
-/// A database that a dump is put into. From before the first change until the counts agree, it holds the empty table
-/// tallydbd_restoring, so that no daemon takes a part of the history for the whole.
+/// The database into which a dump is restored. From before the first change until the counts agree, it holds the empty
+/// table tallydbd_restoring, so that no daemon serves a half-restored database.
 namespace tally::storage::dump {
 
 bool is_unfinished(Connection& db);

@@ -56,7 +56,7 @@ Filter matching(const EventQuery& query, Time now) {
     return filter;
 }
 
-/// Done here, since a host list may name more nodes than a statement takes values.
+/// Nodes are filtered here and not in SQL, since a host list may name more nodes than a statement takes values.
 void keep_nodes(auto& records, const Text& hostlist) {
     if (!hostlist) return;
     std::vector<std::string> names = expand_hostlist(*hostlist);
@@ -65,7 +65,7 @@ void keep_nodes(auto& records, const Text& hostlist) {
         records, [&](const auto& record) { return !std::ranges::binary_search(names, record.node_name.value_or("")); });
 }
 
-/// The library's callers may ask for only some columns, and then get the rest empty.
+/// Callers of Slurm's C API may ask for only some columns, and then get the rest empty.
 void keep_columns(Event& event, const std::vector<std::string>& format) {
     const auto keep = [&](const char* name, auto& field) {
         if (std::ranges::find(format, name) == format.end()) field = {};

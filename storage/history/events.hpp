@@ -10,7 +10,7 @@ namespace tally::storage {
 std::vector<protocol::Event> list_events(Connection& db, const ClusterName& cluster, const protocol::EventQuery& query,
                                          Time now);
 
-/// A cloud node has an instance behind it from the end of one powered-down event to the start of the next.
+/// A cloud node runs on one instance from the end of one powered-down event to the start of the next.
 std::vector<protocol::Instance> list_instances(Connection& db, const ClusterName& cluster,
                                                const protocol::InstanceQuery& query, Time now);
 

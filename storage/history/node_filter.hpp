@@ -9,7 +9,7 @@ namespace tally::storage {
 /// cluster's node list as it was at their start, so this holds each such list's positions for the nodes wanted.
 class NodeFilter {
 public:
-    /// With a start of 0, for all time.
+    /// A `start` of 0 covers all time.
     NodeFilter(Connection& db, const ClusterName& cluster, const std::string& hostlist, Time start, Time end);
 
     bool matches(std::string_view node_inx, Time start) const;

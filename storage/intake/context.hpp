@@ -3,7 +3,7 @@
 #include "storage/change.hpp"
 #include "storage/cluster_name.hpp"
 
-/// Storing what controllers send. Each function bears being run twice with the same record, since a controller
+/// Storing what controllers send. Each function may safely run twice with the same record, since a controller
 /// sends again whatever it has not seen acknowledged.
 namespace tally::storage::intake {
 

@@ -10,7 +10,7 @@ namespace {
 
 using Body = decltype(DecodedRecord::body);
 
-/// Stock stores these so, and tools that read its tables may rely on it.
+/// slurmdbd stores these fields in this form, and tools that read its tables may rely on it.
 void replace_double_quotes(std::initializer_list<Text*> texts) {
     for (Text* text : texts) {
         if (*text) std::ranges::replace(**text, '"', '`');

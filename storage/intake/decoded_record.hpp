@@ -8,7 +8,7 @@
 
 namespace tally::storage::intake {
 
-/// A record of a job, step, node or reservation, taken apart.
+/// A decoded record of a job, step, node or reservation.
 struct DecodedRecord {
     protocol::MessageType type{};
     std::variant<protocol::JobStart, protocol::JobComplete, protocol::JobHeavy, protocol::JobSuspend,

@@ -25,7 +25,8 @@ u32 final_state(u32 state) {
     return state & job_state::base;
 }
 
-/// 1 is Slurm's own mark of failure, and would read as a signal. Marks such as no_val are stored as 0.
+/// The controller's own code for failure is 1, which sacct would show as a signal. Values such as no_val are stored as
+/// 0.
 u32 stored_exit_code(u32 code) {
     if (code == 1) return 1 << 8;
     return static_cast<i32>(code) < 0 ? 0 : code;

@@ -51,7 +51,8 @@ void JobWrites::add(const StepComplete& step) {
 }
 
 void JobWrites::flush() {
-    // Looking every new job up by its second key would be wasted on all but the rarest.
+    // A new index rarely clashes with a stored job id and submit time, so that is looked for only after an insert
+    // fails.
     for (int attempt = 1;; ++attempt) {
         try {
             write();

@@ -17,7 +17,7 @@ public:
     void add_use(const Text& hash);
     void add_text(const Text& hash, const Text& text);
 
-    /// Writes what has been gathered, after which these two can answer for any hash in use.
+    /// Writes what has been gathered. After that, `index_of` and `lacks_text` answer for any hash in use.
     void flush();
     u64 index_of(const Text& hash) const { return hash ? rows_.at(*hash).index : 0; }
     bool lacks_text(const Text& hash) const { return hash && !rows_.at(*hash).has_text; }

@@ -69,7 +69,7 @@ constexpr auto step_columns = [](auto& column, const StepRow& step) {
     column("step_het_comp", step.het_component);
 };
 
-/// What stock stores for a text that is missing.
+/// What slurmdbd stores for a text that is missing.
 std::string_view or_null_word(const Text& text) { return text ? std::string_view(*text) : "(null)"; }
 
 void apply(StepRow& row, const StepStart& start) {

@@ -7,8 +7,8 @@ namespace {
 
 using namespace protocol;
 
-/// While a job is suspended, time_suspended holds the time of that less its earlier pauses; otherwise their sum. So
-/// the same subtraction goes both ways, and must happen exactly once.
+/// While a job is suspended, time_suspended holds the time of that suspension minus the length of its earlier ones;
+/// otherwise it holds their total length. So the same subtraction goes both ways, and must happen exactly once.
 Sql toggle_pause(Time time) { return Sql("time_suspended = greatest(?, time_suspended) - time_suspended", time); }
 
 /// False if the suspend table shows that this record has been stored before.

@@ -33,11 +33,11 @@ u32 JobWckeys::add(const std::string& user, const std::string& name) {
     missing.push_back(named(name));
 
     try_to_add(missing);
-    // As in stock, the first job that gets a known wckey by default counts under that wckey itself.
+    // As in slurmdbd, the first job that gets a known wckey by default counts under that wckey itself.
     return without_star ? *without_star : find(user, name).value_or(0);
 }
 
-/// Users choose these names, and one that cannot be stored must not cost us the job.
+/// Users choose these names, and one that cannot be stored must not keep the job from being stored.
 void JobWckeys::try_to_add(const std::vector<protocol::Wckey>& wckeys) {
     Change& change = context_.change;
     const std::string actor = std::exchange(change.actor, os::unix_name(::geteuid()).value_or("nobody"));

@@ -5,10 +5,10 @@
 #include "protocol/reports.hpp"
 #include "storage/history/jobs/query.hpp"
 
-/// What the two reports share.
+/// What the usage report and the job export share.
 namespace tally::storage::reports {
 
-/// Whose jobs of which cluster.
+/// The jobs of one cluster that a report covers, and that its reader may see.
 struct Scope {
     ClusterName cluster;
     const protocol::JobChoice& choice;

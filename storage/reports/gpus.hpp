@@ -6,7 +6,7 @@
 #include "storage/cluster_name.hpp"
 #include "storage/db/connection.hpp"
 
-/// What the records say about GPUs.
+/// What job, step and event rows say about GPUs, for the reports and for `tallyctl doctor`.
 namespace tally::storage::reports {
 
 /// Which TRES count GPUs. `gres/gpu` is their total, and each `gres/gpu:TYPE` a part of it; a site may track either.
@@ -33,7 +33,8 @@ private:
     std::map<u32, std::string> types_;
 };
 
-/// The database does not say what a node has. These, in order, have given a job a GPU or gone down with one since then.
+/// The database does not say what a node has. This returns, sorted, the nodes that have given a job a GPU, or gone down
+/// with one, since that time.
 std::vector<std::string> find_gpu_nodes(Connection& db, const ClusterName& cluster, const GpuTres& gpus, Time since);
 
 /// For each of the jobs whose steps recorded `gres/gpuutil`: the sum of their percentages x their seconds.

@@ -79,7 +79,7 @@ bool ran_on_any(const JobLine& job, const std::vector<std::string>& sorted_nodes
                                [&](const std::string& node) { return std::ranges::binary_search(sorted_nodes, node); });
 }
 
-/// While a job is suspended, its row holds the time of that less its earlier pauses.
+/// While a job is suspended, time_suspended holds the time of that suspension minus the length of its earlier ones.
 void count_seconds(JobLine& job, Time now) {
     if (job.state == job_state::suspended) job.suspended = Span{static_cast<Time>(job.suspended), now}.seconds();
     const u64 span = job.start ? Span{job.start, job.end ? job.end : now}.seconds() : 0;
@@ -168,7 +168,7 @@ private:
     std::map<u64, JobLine> lines_;
 };
 
-/// A condition that nothing could meet would pass for an empty result.
+/// Refuses a condition on a TRES that is not tracked, since the empty result would look like an answer.
 void check_gpu_conditions(const GpuTres& gpus, const JobPageQuery& query) {
     const auto refuse = [](const std::string& cause) {
         throw Error(Code::invalid_argument, cause + " is not tracked; see AccountingStorageTRES in slurm.conf");

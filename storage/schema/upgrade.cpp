@@ -60,7 +60,7 @@ UpgradeStep index_step(const Table& table, const ExistingTable& found) {
     return step;
 }
 
-/// CONVERT TO CHARACTER SET would also widen the types, which stock would narrow again.
+/// CONVERT TO CHARACTER SET would also widen the types, which slurmdbd would narrow again.
 UpgradeStep utf8_step(const Table& table, const ExistingTable& found, const Identifier& collation) {
     UpgradeStep step{table.name, UpgradeStep::Kind::utf8, "", {}, found.narrow_columns.empty() ? 0 : found.bytes};
     if (found.is_utf8()) return step;
@@ -72,7 +72,7 @@ UpgradeStep utf8_step(const Table& table, const ExistingTable& found, const Iden
     return step;
 }
 
-/// Two collations of utf8mb4 cannot be compared, so one that is in use wins over the server's default.
+/// Two collations of utf8mb4 cannot be compared, so one that a table already has is preferred to the server's default.
 Identifier utf8_collation(Connection& db, const ExistingTables& existing) {
     for (const Table& table : existing.tables()) {
         const std::string& collation = existing.find(table.name)->collation;

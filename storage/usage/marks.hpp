@@ -5,7 +5,8 @@
 
 namespace tally::storage {
 
-/// Has the next automatic rollup begin no later than `time`. Call it last in the transaction that changes a record.
+/// Lowers the marks in last_ran_table, so that the next automatic rollup begins no later than `time`. Call it last in
+/// the transaction that changes a record.
 ///
 /// Call it even if the marks seem low enough already. It locks their row until the commit, so a rollup that is about to
 /// pass `time` either waits and then finds the record, or has passed and is set back.

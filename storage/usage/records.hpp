@@ -79,7 +79,7 @@ std::optional<Time> first_registration(Connection& db, const ClusterName& cluste
 std::map<u32, std::string> account_names(Connection& db, const ClusterName& cluster);
 std::map<u32, std::string> tres_names(Connection& db);
 
-/// Those that touch the span, by their job's index.
+/// The suspensions that overlap the span, by their job's index.
 std::unordered_map<u64, std::vector<Span>> read_suspensions(Connection& db, const ClusterName& cluster, Span span);
 
 }  // namespace tally::storage::usage

@@ -13,7 +13,7 @@ constexpr std::size_t series_per_query = 200;
 
 constexpr std::size_t rows_per_jump = 32;
 
-/// How a subject's tables spell a Series.
+/// The columns in which a subject's tables hold a Series.
 struct Shape {
     std::string_view prefix;
     Literal key = "id, id_tres";
@@ -43,8 +43,8 @@ Sql matching(Subject subject, const Series& series) {
     return subject == Subject::qos ? Sql(text, series.id, series.qos, series.tres) : Sql(text, series.id, series.tres);
 }
 
-/// These series and some more. The server checks each row against the condition, which is far quicker with three lists
-/// than with one alternative for each series.
+/// A condition that matches these series and perhaps some more. The server checks each row against the condition, which
+/// is far quicker with three lists than with one alternative for each series.
 Sql covering(Subject subject, std::span<const Series> some) {
     const auto among = [&](Literal column, u32 Series::* member) {
         std::set<u32> values;

@@ -22,10 +22,10 @@ struct Generation {
 
     void write_manifest() const;
 
-    /// Says so if the dump is not the one that the manifest describes.
+    /// A complaint if the dump is not the one that the manifest describes.
     Text damage() const;
 
-    /// What the commands print of it.
+    /// The facts that the commands print about a backup.
     Json summary() const;
     std::string summary_line() const;
 };

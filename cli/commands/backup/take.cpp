@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 
 constexpr u32 usual_generations = 7;
 
-/// A backup of a database that has lost its history would push a good one out.
+/// Refuses a database that has lost its history, since --keep would delete a good backup to make room for this one.
 Generation describe_source(const storage::Login& login) {
     storage::Connection db(login);
     if (storage::dump::is_unfinished(db))
@@ -46,7 +46,7 @@ os::Descriptor claim_folder(const fs::path& path) {
     return folder;
 }
 
-/// Under a name that nothing takes for a backup, until it is whole and on disk.
+/// Writes the backup under a temporary name, and renames it once it is complete and on disk.
 void write_generation(const storage::Login& login, const fs::path& parent, Generation& generation) {
     Time now = 0;
     while (fs::exists(parent / generation_name(login.database, now = calendar::now())))

@@ -86,7 +86,7 @@ std::vector<TresName> tres_shown(const Invocation& invocation, const UsageReport
         const TresName tres = reports::tres_named(report, name, "--tres");
         show(tres);
         for (const TresName& type : reports::priced_types_of(tres, report, rates))
-            show(type);  // They bear part of its cost.
+            show(type);  // A type with a rate of its own bears part of the TRES's cost.
     }
     if (!shown.empty()) return shown;
     for (const TresName& tres : report.tres) {
@@ -157,7 +157,7 @@ private:
         return cells;
     }
 
-    /// reports::Money is text in JSON, since readers turn its numbers into floating point.
+    /// An amount of money is text in JSON, since readers turn its numbers into floating point.
     std::vector<Column> amount_columns(std::vector<Column> columns) const {
         const bool table = format_ == Format::table, json = format_ == Format::json;
         columns.insert(columns.end(), {{"tres"}, {"hours", true}});

@@ -8,7 +8,7 @@ namespace {
 
 using namespace rollup;
 
-/// Usage that has been purged is not missing.
+/// Usage that has been purged does not count as a gap.
 Time first_expected(storage::Connection& db, const storage::ClusterName& cluster, Period period, Retention kept,
                     Time now) {
     const Time registered = usage::first_registration(db, cluster).value_or(now);

@@ -24,7 +24,7 @@ admin::Assignments assignments(const Job& changes) {
         .set_given("system_comment", changes.system_comment)
         .set_given("extra", changes.extra);
     for (const auto& [id, count] : parse_tres(changes.tres_alloc.value_or(""))) {
-        // As sacctmgr shows such a change when stock has made it.
+        // As sacctmgr shows such a change when slurmdbd has made it.
         values.tell(
             fmt::format("tres_alloc=case when tres_alloc regexp '(^|,){0}=' then regexp_replace(tres_alloc, "
                         "'(^|,)({0})=[[:digit:]]+', '\\\\1\\\\2={1}') else concat_ws(',', tres_alloc, '{0}={1}') end",
@@ -42,7 +42,7 @@ std::string with_counts(std::string_view tres, const std::vector<TresCount>& cha
     return format_tres(counts);
 }
 
-/// Where stock begins again after a runaway fix: the last day of the month before.
+/// Where slurmdbd begins again after a runaway fix: the last day of the month before.
 Time before_month_of(Time time) { return calendar::floor(Period::day, calendar::floor(Period::month, time), -1); }
 
 }  // namespace

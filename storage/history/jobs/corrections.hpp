@@ -3,7 +3,8 @@
 #include "protocol/jobs.hpp"
 #include "storage/change.hpp"
 
-/// What people change in job rows. The rows are written just before the commit, so that a prompt holds up no record.
+/// `sacctmgr modify job` and the fix of runaway jobs. The rows are written just before the commit, so that a prompt
+/// does not hold up intake.
 namespace tally::storage::jobs {
 
 /// Whether `changes` sets any field that can be changed.

@@ -167,8 +167,8 @@ std::vector<Candidate> find_candidates(Connection& db, const ClusterName& cluste
     return candidates;
 }
 
-/// Takes them by job id, newest first. Of a job id only the last run is kept, with the rows that its resizes left.
-/// When an id was asked for and has since been reused, the array or heterogeneous job that once had it goes too.
+/// Takes the candidates by job id, newest first. Of a job id only the last run is kept, with the rows that its resizes
+/// left. When an id was asked for and has since been reused, the array or heterogeneous job that once had it goes too.
 void drop_earlier_runs(std::vector<Candidate>& jobs, bool by_id) {
     std::optional<u32> last_id;
     u32 family = 0;

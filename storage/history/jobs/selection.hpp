@@ -3,7 +3,7 @@
 #include "storage/history/jobs/query.hpp"
 #include "storage/history/node_filter.hpp"
 
-/// Which rows of the job table a query means.
+/// Finds the rows of the job table that sacct's query asks for.
 namespace tally::storage::jobs {
 
 /// The condition for the rows that the viewer may see.
@@ -12,7 +12,7 @@ Sql visible_to(const ClusterName& cluster, const Viewer& viewer);
 /// Fills in the start and end that the query leaves out, as the manual of sacct describes.
 void apply_default_window(protocol::JobQuery& query, Time now);
 
-/// Their indexes, in order of job id and submit time.
+/// The job_db_inx of each matching row, in order of job id and submit time.
 std::vector<u64> select_jobs(Connection& db, const ClusterName& cluster, const protocol::JobQuery& query,
                              const std::optional<Viewer>& viewer, const NodeFilter* nodes);
 
