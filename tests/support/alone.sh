@@ -8,6 +8,7 @@ enter_lab() {
   tests=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/..
   export SLURM_LAB=$tests/lab/slurm-lab LAB=${COMPARE_LAB_PREFIX:-alone}$$
   trap '"$SLURM_LAB" down "$LAB"' EXIT
+  "$tests/support/avoid-the-hour"
   "$SLURM_LAB" up "$LAB" --dbd "${TALLYDBD:?the path of tallydbd} -D" "$@" || exit
   SUPPORT=$tests/support bash "$tests/compare/helpers.sh" "$(readlink -f "$0")" || status=$?
   exit $status

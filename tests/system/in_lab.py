@@ -28,6 +28,7 @@ __all__ = ["controller", "wire"]
 def run(*checks, options=()):
     """Runs the checks in order. The arguments of the test's own command line go to `slurm-lab up`."""
     if not INSIDE:
+        subprocess.run(Path(__file__).resolve().parent.parent / "support" / "avoid-the-hour", check=True)
         with outside.fresh_lab("--dbd", DAEMON, *options, *sys.argv[1:]) as name:
             outside.run(name, "inside", {}, script=Path(sys.argv[0]).resolve())
         return

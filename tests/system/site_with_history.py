@@ -19,6 +19,7 @@ USAGE = [f"v100_{kind}usage_{level}_table" for kind in ("", "assoc_", "qos_", "w
 @contextlib.contextmanager
 def site_with_history(name, jobs, start, end):
     """No daemon runs yet, and no usage is rolled up."""
+    subprocess.run(Path(__file__).resolve().parent.parent / "support" / "avoid-the-hour", check=True)
     with Lab(name) as lab:
         lab.sql("".join(History(1, jobs, start, end).sql()))
         yield lab
