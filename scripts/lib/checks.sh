@@ -55,7 +55,7 @@ list_load_under() {
 }
 
 list_checks() {
-  local daemon="$scratch/tallydbd -D" versus="programs lab 26.05" zone seed=0
+  local daemon="$scratch/tallydbd -D" versus="programs lab 26.05" release zone seed=0
   list_unit_checks
   list_executables tests/system/slow
   for zone in UTC America/New_York Asia/Kolkata; do
@@ -68,6 +68,9 @@ list_checks() {
   list_load_under load/slow/tsan tsan
 
   list_executables tests/system
+  for release in tests/promises/[0-9]*; do
+    check "${release#tests/}" "programs lab slurm" tests/promises/check "${release##*/}"
+  done
   check usage/rollup-versus "$versus" tests/usage/rollup-versus --dbd "$daemon" --jobs 2000 --days 32
   check load/ingest "$versus" tests/load/versus --dbd "$daemon" ingest --jobs 300
   check load/query "$versus" tests/load/versus --dbd "$daemon" query --history 500

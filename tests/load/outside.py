@@ -41,7 +41,7 @@ def slurm_lab(verb, lab, *arguments):
 
 @contextlib.contextmanager
 def fresh_lab(*arguments):
-    """A lab with MUNGE, MariaDB and the stock daemon, taken down afterwards."""
+    """A lab with MUNGE, MariaDB and slurmdbd, taken down afterwards."""
     lab = f"{os.environ.get('COMPARE_LAB_PREFIX', '')}load{os.getpid()}"
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     try:

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# For tests that pass one database between tallydbd and the stock daemons of several releases. Source it after alone.sh.
+# For tests that pass one database between tallydbd and the slurmdbd of several releases. Source it after alone.sh.
 
 # A release or an install prefix.
 export OLDER=${OLDER_SLURM:-24.11}
@@ -25,7 +25,7 @@ use_stock_unaltered() {
 
 alterations() { sql -Ne "show global status like 'Com_alter_table'" | cut -f2; }
 
-# shape [DATABASE]: the columns and indexes of stock's tables, and what stock has noted of them.
+# shape [DATABASE]: the columns and indexes of slurmdbd's tables, and what slurmdbd has noted of them.
 # shellcheck disable=SC2120
 shape() {
   local ours="table_schema = database() and table_name like '%\_table'"

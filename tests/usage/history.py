@@ -1,4 +1,4 @@
-"""A seeded cluster history, as SQL for stock's schema. It avoids every fault listed in stock-rollup.md."""
+"""A seeded cluster history, as SQL for slurmdbd's schema. It avoids every fault listed in stock-rollup.md."""
 
 import itertools
 import math

@@ -13,7 +13,7 @@ PREFIX = os.environ.get("COMPARE_LAB_PREFIX", "")
 
 
 class Lab:
-    """Stock creates the schema and cluster v100, and is then stopped."""
+    """slurmdbd creates the schema and cluster v100, and is then stopped."""
 
     def __init__(self, name, zone="UTC", options=()):
         self.name, self.zone, self.options = f"{PREFIX}{name}-{os.getpid()}", zone, options

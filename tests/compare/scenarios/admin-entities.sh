@@ -1,7 +1,7 @@
 # The fields and filters of accounts, users, coordinators, wckeys and the audit table.
 #: cluster no
 #: slurmdbd.conf TrackWCKey=yes
-# Stock gives some users rights by UsersAreCoords that it no longer gives them after a restart.
+# slurmdbd gives some users rights by UsersAreCoords that it no longer gives them after a restart.
 coordinators() { lab stop dbd && lab start dbd && sacctmgr -P show account withcoord format=account,flags,coordinators; }
 users() { sacctmgr -P show user format=user,defaultaccount,defaultwckey,adminlevel "$@"; }
 audit() { sacctmgr -nP show transactions format=id,action,actor,where,cluster "$@" | sort -n; }

@@ -1,4 +1,4 @@
-# Awkward names and texts are only data. tests/system/admin has those that stock cannot take.
+# Awkward names and texts are only data. tests/system/admin has those that slurmdbd cannot take.
 #: cluster no
 #: slurmdbd.conf Parameters=PreserveCaseUser,PreserveCaseResource
 #: slurmdbd.conf AllResourcesAbsolute=yes

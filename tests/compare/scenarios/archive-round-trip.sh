@@ -20,7 +20,7 @@ for file in "$LAB_DIR"/archive/*; do
   stat -c '%a %u %s' "$file"
   sacctmgr -i archive load file="$INSIDE/archive/${file##*/}"
 done
-# Stock loads a NULL of an event as the text "(null)", and swaps two columns of a reservation. This mends just that.
+# slurmdbd loads a NULL of an event as the text "(null)", and swaps two columns of a reservation. This mends just that.
 sql -e "update v100_event_table set extra = null, instance_id = null, instance_type = null where extra = '(null)';
   update v100_resv_table set assoclist = ',10,11,', deleted = 1 where assoclist = '1'"
 look

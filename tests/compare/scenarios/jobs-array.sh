@@ -1,6 +1,5 @@
 # Job arrays: pending as one record, split as tasks start, partly cancelled.
 # A task inherits the last reason for waiting that a run of the scheduler has noted, so each reason must last for one.
-#: slurm.conf SchedulerParameters=sched_interval=1
 # shellcheck disable=SC2016
 as user1 sbatch -J sweep --hold --array=1-3,7,10-14:2%2 --gres=gpu:v100:1 --mem=1G \
   --wrap './gate.sh go; exit $((SLURM_ARRAY_TASK_ID == 3))'
