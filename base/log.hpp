@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-/// The process's log. It lives here because storage is the lowest layer with something to report.
+/// The process's log. Any thread may write to it.
 namespace tally::log {
 
 /// Slurm's levels, with its numbers.

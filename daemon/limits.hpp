@@ -3,7 +3,7 @@
 #include <chrono>
 #include <cstddef>
 
-/// The bounds on what a client can make the daemon hold or wait for. docs/reliability.md lists them.
+/// The limits on what a client can make the daemon hold or wait for. docs/reliability.md lists them.
 namespace tally::daemon::limits {
 
 using std::chrono::seconds;

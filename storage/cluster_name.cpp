@@ -12,7 +12,7 @@ namespace {
 /// What MariaDB's 64 characters leave beside the longest suffix, "_assoc_usage_month_table".
 constexpr std::size_t name_bytes_max = 40;
 
-/// Stock pastes the name between quotes of both kinds, so with one of these it could not take the database back.
+/// slurmdbd pastes the name between quotes of both kinds, so with one of these it could not take the database back.
 bool is_unsafe(unsigned char byte) {
     return byte < 0x20 || byte == 0x7f ||
            std::string_view("\"'`\\/").find(static_cast<char>(byte)) != std::string::npos;

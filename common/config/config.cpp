@@ -42,7 +42,7 @@ public:
 
     void read(const fs::path& path, File file) {
         const auto secrecy = file == File::slurmdbd ? config::Secrecy::secret : config::Secrecy::open;
-        std::map<const Key*, Assignment> latest;  // In the order of the keys, which settles rival spellings.
+        std::map<const Key*, Assignment> latest;  // In the order of the keys, so the later spelling of a setting wins.
         for (const Assignment& assignment : config::read_assignments(path, secrecy)) {
             const Key& key = find(assignment);
             if (key.file != file) {

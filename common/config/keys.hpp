@@ -8,7 +8,7 @@
 
 namespace tally::common::config {
 
-/// Stock dies on a key that it does not know, so each key belongs to one of two files.
+/// slurmdbd exits on a key that it does not know, so our own keys are in a second file.
 enum class File { slurmdbd, tallydbd };
 
 struct Key {

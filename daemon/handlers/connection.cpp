@@ -10,7 +10,7 @@ namespace {
 
 using namespace protocol;
 
-Reply turn_away(const Session& session, Code code, const std::string& comment, std::string_view cause) {
+Reply refuse_handshake(const Session& session, Code code, const std::string& comment, std::string_view cause) {
     log::error("refused a connection from {}: {}", session.host, cause);
     metrics::count_refusal(name(MessageType::persist_init));
     Reply reply = code_reply(MessageType::persist_init, code, comment);
@@ -35,16 +35,16 @@ Reply authenticate(Call& call, std::string_view bytes) {
     session.authenticated = true;
     log::debug("connection from {}, cluster {}, protocol {}", session.describe(), session.cluster, handshake.version);
 
-    const ReturnCode welcome{.flags = session_flags(config), .info = handshake.version};
-    return {frame(MessageType::rc, session.version, welcome)};
+    const ReturnCode accepted{.flags = session_flags(config), .info = handshake.version};
+    return {frame(MessageType::rc, session.version, accepted)};
 }
 
 }  // namespace
 
 Reply answer_handshake(Call& call, Packet request) {
     if (request.type != MessageType::persist_init) {
-        return turn_away(call.session, Code::invalid_argument, "Initial RPC not REQUEST_PERSIST_INIT",
-                         fmt::format("it began with {}, not with a handshake", name(request.type)));
+        return refuse_handshake(call.session, Code::invalid_argument, "Initial RPC not REQUEST_PERSIST_INIT",
+                                fmt::format("it began with {}, not with a handshake", name(request.type)));
     }
     const std::string unreadable = "Failed to unpack SLURM_PERSIST_INIT message";
     try {
@@ -53,11 +53,11 @@ Reply answer_handshake(Call& call, Packet request) {
         call.count_as(request.type, stopwatch);
         return reply;
     } catch (const storage::DbError& error) {
-        return turn_away(call.session, Code::db_connection, describe(Code::db_connection), error.what());
+        return refuse_handshake(call.session, Code::db_connection, describe(Code::db_connection), error.what());
     } catch (const Error& error) {
-        return turn_away(call.session, error.code(), unreadable, error.what());
+        return refuse_handshake(call.session, error.code(), unreadable, error.what());
     } catch (const std::exception& error) {
-        return turn_away(call.session, Code::error, unreadable, error.what());
+        return refuse_handshake(call.session, Code::error, unreadable, error.what());
     }
 }
 

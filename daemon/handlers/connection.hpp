@@ -2,7 +2,7 @@
 
 #include "daemon/session/call.hpp"
 
-/// The beginning of a connection, and the ends of its transactions.
+/// The handshake that opens a connection, and DBD_FINI, which commits or rolls back its transaction.
 namespace tally::daemon {
 
 /// Answers the first frame. Unless it authenticates the session, the reply hangs up. It does not throw.

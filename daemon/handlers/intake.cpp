@@ -13,7 +13,8 @@ namespace {
 using namespace protocol;
 using storage::intake::RecordOutcome;
 
-/// The answer to a request for a text joins the end of the queue, so asking again sooner would only lengthen it.
+/// How long we wait before asking again for a script or environment. The controller's answer joins the end of its
+/// queue, so asking sooner would only lengthen that.
 constexpr Time text_request_seconds = 60;
 constexpr std::size_t text_requests_kept = 100'000;
 

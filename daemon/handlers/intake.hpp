@@ -3,8 +3,8 @@
 #include "daemon/session/call.hpp"
 #include "protocol/controller.hpp"
 
-/// A controller's queue. It keeps any message that is not answered with success, and everything behind it, so a
-/// record is refused only for a cause that will pass. Success is sent only after the commit.
+/// Answers the messages from a controller's queue. A controller keeps any message that is not answered with success,
+/// and all behind it, so a record is refused only for a cause that will pass. Success is sent only after the commit.
 namespace tally::daemon {
 
 Reply take_record(Call& call, protocol::Packet record);

@@ -7,7 +7,7 @@
 #include "protocol/tres.hpp"
 #include "storage/admin/registration.hpp"
 
-/// A controller's coming and going.
+/// Registering a controller, and noting when it has gone.
 namespace tally::daemon {
 
 protocol::ReturnCode register_controller(Call& call, const protocol::RegisterController& request);

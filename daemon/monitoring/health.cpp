@@ -34,7 +34,7 @@ void tell_systemd(Phase phase, const std::string& status) {
 }  // namespace
 
 void enter(Phase next) {
-    note_pulse();
+    note_network_alive();
     // A shutdown is final, whatever the threads that are winding down report.
     for (Phase last = current_phase; last != next && last != Phase::stopping;) {
         if (current_phase.compare_exchange_strong(last, next)) return tell_systemd(next, readiness().reason);
@@ -43,7 +43,7 @@ void enter(Phase next) {
 
 Phase phase() { return current_phase; }
 
-void note_pulse() { alive_until = Clock::now() + limits::network_silence; }
+void note_network_alive() { alive_until = Clock::now() + limits::network_silence; }
 
 void note_database(bool works) {
     const bool was_ready = readiness().good;

@@ -12,7 +12,7 @@ void enter(Phase next);
 Phase phase();
 
 /// From the network thread, every second.
-void note_pulse();
+void note_network_alive();
 
 /// The outcome of the latest write to the database.
 void note_database(bool works);

@@ -47,7 +47,7 @@ public:
     explicit Network(Services& services) : services_(services), dispatcher_(services) {
         listen(services.loaded.get()->config);
         accept();
-        pulse();
+        show_alive();
         thread_ = std::jthread([this] { run(); });
     }
 
@@ -86,22 +86,22 @@ private:
         }
     }
 
-    void pulse() {
-        health::note_pulse();
-        pulse_.expires_after(std::chrono::seconds(1));
-        pulse_.async_wait([this](const error_code&) { pulse(); });
+    void show_alive() {
+        health::note_network_alive();
+        alive_timer_.expires_after(std::chrono::seconds(1));
+        alive_timer_.async_wait([this](const error_code&) { show_alive(); });
     }
 
     void accept() {
         acceptor_.async_accept(peer_, [this](const error_code& error, tcp::socket socket) {
-            if (!error) return welcome(std::move(socket));
+            if (!error) return serve(std::move(socket));
             log::error("cannot accept a connection: {}", error.message());
             pause_.expires_after(std::chrono::milliseconds(100));
             pause_.async_wait([this](const error_code&) { accept(); });
         });
     }
 
-    void welcome(tcp::socket socket) {
+    void serve(tcp::socket socket) {
         auto session = std::make_shared<Session>(++sessions_, host_of(peer_));
         accept();
         const auto loaded = services_.loaded.get();
@@ -111,13 +111,13 @@ private:
         serve_client(dispatcher_, shared_limits_, std::move(socket), std::move(session));
     }
 
-    // Destroyed from the bottom: the lanes finish while the loop can still take their replies, and the clients go
+    // Destroyed from the bottom: the workers finish while the loop can still take their replies, and the clients go
     // with the loop.
     Services& services_;
     ConnectionLimits shared_limits_ = make_connection_limits();
     asio::io_context io_{1};
     tcp::acceptor acceptor_{io_};
-    asio::steady_timer pause_{io_}, pulse_{io_};
+    asio::steady_timer pause_{io_}, alive_timer_{io_};
     tcp::endpoint peer_;
     u64 sessions_ = 0;
     Dispatcher dispatcher_;

@@ -7,7 +7,7 @@
 namespace tally::daemon {
 
 /// Serves clients on `DbdPort`, from construction to destruction. One thread does all network I/O and never blocks;
-/// the dispatcher's lanes do the rest.
+/// the dispatcher's workers do the rest.
 class Server {
 public:
     /// Throws if the port cannot be had.

@@ -17,7 +17,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// The port stays shut meanwhile, so that controllers keep their records or turn to a standby.
+/// Waits until the database is ready. The port stays shut meanwhile, so that controllers keep their records or turn to
+/// a standby.
 std::optional<std::vector<storage::StoredController>> start_up(Services& services, DatabaseMonitor& monitor,
                                                                const std::stop_token& stop) {
     const std::stop_callback cancel(stop, [&] { services.pool.close(); });
@@ -47,7 +48,7 @@ void serve(CurrentConfig& loaded, Role role, const std::function<void()>& reconf
     services.rollups.start();
     std::jthread watching([&] { monitor.watch(stop); });
     const std::jthread recalling([&] { recall_controllers(services, *controllers, stop); });
-    const std::jthread surveying([&] {
+    const std::jthread measuring([&] {
         if (loaded.get()->config.metrics_listen) keep_cluster_metrics(services, stop);
     });
     while (os::pause(stop, 1h)) continue;

@@ -16,7 +16,7 @@ using namespace protocol;
 using namespace std::chrono_literals;
 
 /// Notices within about ten seconds a primary whose host has vanished.
-constexpr os::Keepalive watchful{.idle_seconds = 4, .interval_seconds = 2, .probes = 3};
+constexpr os::Keepalive quick_keepalive{.idle_seconds = 4, .interval_seconds = 2, .probes = 3};
 
 bool names_host(std::string_view setting, std::string_view host) {
     const auto short_form = [](std::string_view name) { return name.substr(0, name.find('.')); };
@@ -37,7 +37,7 @@ Primary probe_primary(const LoadedConfig& loaded) {
     const common::Config& config = loaded.config;
     const auto connect = [&] {
         return common::PeerConnection(config.dbd_addr, config.dbd_port,
-                                      std::chrono::seconds(config.tcp_timeout_seconds), watchful);
+                                      std::chrono::seconds(config.tcp_timeout_seconds), quick_keepalive);
     };
     const Handshake hello{.cluster = "backup_slurmdbd", .type = ConnectionType::backup_dbd, .port = config.dbd_port};
     const auto sign = [&](Envelope& message) { loaded.authenticator.sign(message); };

@@ -35,7 +35,7 @@ Reply answer_or_throw(Call& call, const Route& route, Packet request) {
 
 Reply refuse(const Session& session, MessageType type, Code code, const std::string& comment, std::string_view cause) {
     const bool routine = code == Code::no_change || session.abandoned();
-    // A stranger could make up a series for every number.
+    // Unknown message types share one label, or a client could create thousands of Prometheus series.
     if (!routine) metrics::count_refusal(find_route(type) ? name(type) : "unknown");
     log::at(routine ? log::Level::debug : log::Level::error, "{} from {}: {}", name(type), session.describe(), cause);
     return code_reply(type, code, comment);
@@ -97,7 +97,7 @@ WorkerPool* Dispatcher::pool_for(const Session& session, const Route* route) {
     if (!session.authenticated) return &handshakes_;
     if (session.admin_transaction) return &admin_transactions_;
     if (!route || route->run_on == RunOn::none) return nullptr;
-    // Rights are checked on the pool, and a stranger must not occupy a controller's thread until then.
+    // Rights are checked on the worker, so only root and SlurmUser may take one of the controllers' workers.
     if (session.registration || (route->run_on == RunOn::intake && session.slurm_user)) return &intake_;
     if (route->run_on == RunOn::change) return &waiting_writers_;
     return route->run_on == RunOn::background ? &background_ : &queries_;

@@ -5,7 +5,7 @@
 
 namespace tally::daemon {
 
-/// Takes frames from the network thread to the lanes.
+/// Hands each frame from the network thread to a worker, which checks the sender's rank and runs the handler.
 class Dispatcher {
 public:
     using Done = std::function<void(Reply)>;

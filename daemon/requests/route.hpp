@@ -6,7 +6,7 @@
 
 namespace tally::daemon {
 
-/// Where a request's blocking work is done. Each lane has its own threads, so none can hold up another.
+/// Where a request's blocking work is done. Each kind has its own pool of workers, so none can hold up another.
 enum class RunOn {
     none,        ///< On the network thread: the handler must not block.
     intake,      ///< A controller's requests, each committed by itself.

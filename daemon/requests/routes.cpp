@@ -21,7 +21,7 @@ Reply answer_batch(Call& call, const protocol::Batch& batch) { return take_batch
 }  // namespace
 
 // A rank here is the least that may ask at all. Rules about single rows, such as those for coordinators and
-// PrivateData, are in daemon/permissions.
+// PrivateData, are in daemon/handlers/permissions.
 std::span<const Route> routes() {
     using Type = protocol::MessageType;
     constexpr Type names = Type::got_list;

@@ -44,7 +44,7 @@ void WorkerPool::finish(u32 user) {
 }
 
 void WorkerPool::work() {
-    if (yields_) std::ignore = ::nice(10);  // On Linux, of this thread alone.
+    if (low_priority_) std::ignore = ::nice(10);  // On Linux, of this thread alone.
     std::unique_lock lock(mutex_);
     for (;;) {
         ++idle_threads_;

@@ -14,10 +14,10 @@ namespace tally::daemon {
 /// Threads for one kind of blocking work, started as they are needed. No user can take all of them.
 class WorkerPool {
 public:
-    /// Work that yields gets the processor after the rest.
+    /// With `low_priority` its threads run at nice 10, so that storing records comes first on a busy host.
     WorkerPool(std::size_t threads_max, std::size_t threads_per_user_max, std::size_t waiting_per_user_max,
-               bool yields = false)
-        : yields_(yields),
+               bool low_priority = false)
+        : low_priority_(low_priority),
           threads_max_(threads_max),
           per_user_max_(threads_per_user_max),
           waiting_max_(waiting_per_user_max) {}
@@ -41,7 +41,7 @@ private:
     void finish(u32 user);
     void work();
 
-    const bool yields_;
+    const bool low_priority_;
     const std::size_t threads_max_, per_user_max_, waiting_max_;
     std::mutex mutex_;
     std::condition_variable wake_;

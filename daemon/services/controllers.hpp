@@ -17,16 +17,17 @@ public:
     /// Keeps updates for a controller that is yet to register with this process.
     void expect(const std::string& cluster);
 
-    /// The newest session speaks for the cluster. An external cluster has no address, and gets no updates.
+    /// Makes this session the cluster's controller, in place of any earlier one. An external cluster has no address,
+    /// and gets no updates.
     void attach(const std::string& cluster, u64 session, std::optional<ControllerAddress> address);
 
     /// False if another session has taken over.
     bool detach(const std::string& cluster, u64 session);
 
-    /// The session that speaks for the cluster; 0 for none.
+    /// The session of the cluster's controller; 0 for none.
     u64 session_of(const std::string& cluster);
 
-    /// A controller that reads the database afresh must not then be sent older news.
+    /// Drops a cluster's queued updates. Its controller is loading everything afresh, and they would undo that.
     void forget_backlog(const std::string& cluster);
 
     /// Queues committed updates for every cluster but `except`.

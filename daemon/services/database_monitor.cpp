@@ -66,7 +66,7 @@ std::string DatabaseMonitor::explain(const DbError& error) const {
                           : text;
 }
 
-/// An empty text ends the trouble.
+/// Logs a trouble when it changes, and once a minute while it lasts. An empty text means that the database works.
 void DatabaseMonitor::report(const std::string& trouble) {
     health::note_database(trouble.empty());
     if (trouble == trouble_ && (trouble.empty() || Clock::now() - trouble_reported_ < repeat_interval)) return;
@@ -79,7 +79,7 @@ bool DatabaseMonitor::await_ready(const std::stop_token& stop) {
     for (auto wait = 250ms;; wait = std::min<std::chrono::milliseconds>(2 * wait, limits::heartbeat_interval)) {
         try {
             prepare();
-            beat();
+            heartbeat();
             report("");
             return true;
         } catch (const DbError& error) {
@@ -99,7 +99,7 @@ void DatabaseMonitor::watch(const std::stop_token& stop) {
         try {
             if (must_prepare) prepare();
             must_prepare = false;
-            beat();
+            heartbeat();
             report("");
         } catch (const DbError& error) {
             services_.pool.drop_idle();
@@ -111,7 +111,7 @@ void DatabaseMonitor::watch(const std::stop_token& stop) {
     }
 }
 
-void DatabaseMonitor::beat() {
+void DatabaseMonitor::heartbeat() {
     const storage::Pool::Lease db = services_.pool.acquire();
     db->limit_lock_waits(limits::lock_wait);
     ++self_.beat;
@@ -121,16 +121,16 @@ void DatabaseMonitor::beat() {
     services_.empty_database_guard.remember(*db);
 }
 
-/// A row may have been left by a crash, so a daemon is named only once its beat is seen to rise.
+/// A row may have been left by a crash, so a daemon is named only once its heartbeat count is seen to rise.
 void DatabaseMonitor::note_other_daemons(const std::vector<storage::DaemonRow>& daemons) {
     std::map<u64, u64> beats;
-    Text senior;
+    Text oldest_other;
     bool before_self = true;
     for (const storage::DaemonRow& daemon : daemons) {
         before_self = before_self && daemon.instance != self_.instance;
         if (daemon.instance == self_.instance || daemon.age > 3 * limits::heartbeat_interval.count()) continue;
         const std::string name = fmt::format("{} (port {}, pid {})", daemon.host, daemon.port, daemon.pid);
-        if (before_self && !senior) senior = name;
+        if (before_self && !oldest_other) oldest_other = name;
         beats[daemon.instance] = daemon.beat;
         const auto last = last_beats_.find(daemon.instance);
         if (last == last_beats_.end() || last->second == daemon.beat) continue;
@@ -144,7 +144,7 @@ void DatabaseMonitor::note_other_daemons(const std::vector<storage::DaemonRow>& 
     }
     last_beats_ = std::move(beats);
     // Elsewhere a named lock keeps rollups apart, but each Galera node has locks of its own.
-    services_.rollups.leave_to(galera_ ? senior : std::nullopt);
+    services_.rollups.leave_to(galera_ ? oldest_other : std::nullopt);
 }
 
 void DatabaseMonitor::leave() {

@@ -8,8 +8,8 @@
 
 namespace tally::daemon {
 
-/// Looks after the database on the daemon's behalf: readies it, notices when it fails or is emptied, and watches for
-/// other daemons on it. For one thread.
+/// Prepares the database at the start, and then watches it: it notices when it fails or is emptied, and when another
+/// daemon is active on it. One thread uses it at a time.
 class DatabaseMonitor {
 public:
     /// A standby creates nothing: a database that the primary has not prepared is the wrong one.
@@ -26,7 +26,7 @@ public:
 
 private:
     void prepare();
-    void beat();
+    void heartbeat();
     void note_other_daemons(const std::vector<storage::DaemonRow>& daemons);
     void report(const std::string& trouble);
     std::string explain(const storage::DbError& error) const;

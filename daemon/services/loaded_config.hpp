@@ -6,7 +6,7 @@
 
 namespace tally::daemon {
 
-/// The configuration, and what is made from it.
+/// The configuration, and the keys that it names.
 struct LoadedConfig {
     explicit LoadedConfig(common::Config loaded) : config(std::move(loaded)), authenticator(config) {}
 
@@ -14,7 +14,7 @@ struct LoadedConfig {
     common::Authenticator authenticator;
 };
 
-/// The setup in force. Reconfiguring replaces it whole, and a request keeps the one that it began with.
+/// The configuration in force. Reconfiguring replaces it whole, and a request keeps the one that it began with.
 using CurrentConfig = Shared<LoadedConfig>;
 
 }  // namespace tally::daemon

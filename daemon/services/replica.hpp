@@ -8,14 +8,14 @@
 
 namespace tally::daemon {
 
-/// The read replica that `ReplicaHost` names, for job queries. Its lag is the age of the last of our own beats that
-/// has reached it, which needs no rights beyond reading the database.
+/// The read replica that `ReplicaHost` names, for job queries. Its lag is the age of the last of our own heartbeats
+/// that has reached it, which needs no rights beyond reading the database.
 class Replica {
 public:
     Replica(const common::Config& config, storage::Login primary);
     ~Replica() { close(); }
 
-    /// The primary has just stored this beat.
+    /// The primary has just stored this heartbeat.
     void note_heartbeat(u64 instance, u64 beat);
 
     /// Null if there is no replica, or it is away or lags.

@@ -22,7 +22,7 @@ constexpr std::size_t bulk_packet_bytes_max = 4 << 20;
 constexpr std::chrono::seconds column_check_lifetime{1};
 
 constexpr std::string_view session_settings =
-    // Stock's mode, which is not strict: text that a column cannot hold is altered, where an error would block a
+    // slurmdbd's mode, which is not strict: text that a column cannot hold is altered, where an error would block a
     // controller's queue for ever.
     "set session sql_mode = 'ANSI_QUOTES,NO_ENGINE_SUBSTITUTION', autocommit = 1,"
     // A reader that is slowed by its disk must not be dropped.

@@ -18,7 +18,7 @@ public:
 
     explicit Pool(Login login) : login_(std::move(login)) {}
 
-    /// An idle connection that still works, or else a new one. The lanes bound how many are out at once.
+    /// An idle connection that still works, or else a new one. The pools of workers bound how many are out at once.
     Lease acquire();
 
     /// Closes the idle connections, so that new ones choose between the host and its backup afresh.

@@ -39,7 +39,7 @@ std::vector<DaemonRow> list_daemons(Connection& db) {
 }
 
 std::vector<std::string> active_daemons(Connection& db) {
-    constexpr Time silence_seconds = 7;  // More than two beats.
+    constexpr Time silence_seconds = 7;  // More than two heartbeats.
     std::vector<DaemonRow> unproven;
     try {
         unproven = list_daemons(db);

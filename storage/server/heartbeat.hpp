@@ -11,8 +11,8 @@ struct DaemonRow {
     u16 port = 0;
     u32 pid = 0;
     Time started = 0;
-    u64 beat = 0;  ///< Rises for as long as the daemon is active.
-    Time age = 0;  ///< Seconds since the last beat, by the database's clock.
+    u64 beat = 0;  ///< The number of heartbeats so far.
+    Time age = 0;  ///< Seconds since the last heartbeat, by the database's clock.
 };
 
 void write_heartbeat(Connection& db, const DaemonRow& self);
@@ -22,8 +22,8 @@ void remove_heartbeat(Connection& db, u64 instance);
 
 std::vector<DaemonRow> list_daemons(Connection& db);
 
-/// Such as "dbd1 (port 6819, pid 512)", for those whose beat rises while we watch. A crash leaves a row behind, so this
-/// blocks for a few seconds unless there is no recent one.
+/// Such as "dbd1 (port 6819, pid 512)", for those whose count rises while we watch. A crash leaves a row behind, so
+/// this blocks for a few seconds unless there is no recent one.
 std::vector<std::string> active_daemons(Connection& db);
 
 }  // namespace tally::storage
