@@ -35,9 +35,15 @@ inline constexpr std::size_t queries_at_once_per_user = 4;
 inline constexpr std::size_t requests_waiting_per_user = 1024;
 inline constexpr seconds lock_wait{20};
 
-// sacctmgr's prompt gives up after 30 s, so a writer that is silent for longer has been stopped or has hung.
+/// How long a client with an uncommitted change may be idle before it makes way for another change.
+inline constexpr std::chrono::milliseconds writer_idle{500};
+/// The same for a change that cannot be repeated. sacctmgr's prompt gives up after 30 s.
 inline constexpr seconds writer_silence{35};
 inline constexpr seconds writer_wait{40};
+/// The requests of a user below operator that are kept in case they must be repeated.
+inline constexpr std::size_t uncommitted_bytes_per_user_session = 4 * mib;
+/// After a refusal for lack of rights, changes that come within this time are parts of the same command.
+inline constexpr seconds refused_command{3};
 
 // Updates to controllers.
 inline constexpr seconds update_wait{4};

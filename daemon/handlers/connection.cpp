@@ -62,7 +62,11 @@ Reply answer_handshake(Call& call, Packet request) {
 }
 
 void finish(Call& call, const Fini& request) {
-    if (request.close == 1 || request.commit == 0) call.session.admin_transaction.reset();
+    const bool commits = request.close != 1 && request.commit != 0;
+    const auto refusal = std::exchange(call.session.refusal, std::nullopt);
+    if (commits && refusal && refusal->undid_work)
+        throw Error(Code::access_denied, "A part of the change was refused, and nothing was stored");
+    if (!commits) call.session.admin_transaction.reset();
     if (call.session.admin_transaction) Controllers::await(call.commit_admin_transaction());
 }
 

@@ -104,14 +104,15 @@ Reply modify_jobs(Call& call, ModifyJob request) {
     request.query.flags |= job_query_flag::no_steps | job_query_flag::no_default_usage;
     request.query.flags &= ~(job_query_flag::script | job_query_flag::env);
     const bool queued = request.query.flags & job_query_flag::no_wait;
-    Names names;
     if (queued && call.session.slurm_user) {
         modify_jobs_at_once(call, request);
-    } else {
-        call.in_admin_transaction([&] { names = modify_matching_jobs(call, call.change(), request); });
+        return code_reply(MessageType::modify_job, Code::success);
     }
-    if (queued) return code_reply(MessageType::modify_job, Code::success);
-    return {frame(MessageType::got_list, call.session.version, names)};
+    return call.in_admin_transaction(encoded(request, call.session.version).size(), [request, queued](Call& inner) {
+        const Names names = modify_matching_jobs(inner, inner.change(), request);
+        return queued ? code_reply(MessageType::modify_job, Code::success)
+                      : Reply{frame(MessageType::got_list, inner.session.version, names)};
+    });
 }
 
 void fix_runaway_jobs(Call& call, const ListOf<Job>& request) {

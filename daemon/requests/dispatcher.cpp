@@ -26,8 +26,11 @@ Reply answer_or_throw(Call& call, const Route& route, Packet request) {
     if (route.run_on == RunOn::query) call.stop_if_abandoned();
     check_rank(call, route);
     if (route.run_on != RunOn::change) return route.answer(call, request);
-    Reply reply;
-    call.in_admin_transaction([&] { reply = route.answer(call, request); });
+    Reply reply =
+        call.in_admin_transaction(request.body.size(), [&route, body = std::string(request.body)](Call& inner) {
+            check_rank(inner, route);  // Again, since the rank may be gone by the time that this is repeated.
+            return route.answer(inner, {route.type, body});
+        });
     // A controller never asks for a commit. It is not waited for, since it is itself waiting for this reply.
     if (call.session.registration) call.commit_admin_transaction();
     return reply;
@@ -51,7 +54,10 @@ Reply refuse_unserved(const Session& session, MessageType type) {
 Reply answer_frame(Services& services, Session& session, std::string_view frame) {
     if (session.abandoned()) return {};
     Call call(services, session);
-    return session.authenticated ? answer(call, split_packet(frame)) : answer_handshake(call, split_packet(frame));
+    if (!session.authenticated) return answer_handshake(call, split_packet(frame));
+    Reply reply = answer(call, split_packet(frame));
+    if (session.admin_transaction) session.admin_transaction->pause();
+    return reply;
 }
 
 }  // namespace
@@ -76,6 +82,8 @@ Reply answer(Call& call, Packet request) {
         reply = refuse(session, request.type, error.code(), session.slurm_user ? error.what() : describe(error.code()),
                        error.what());
     } catch (const Error& error) {
+        const bool is_change = route->run_on == RunOn::change || request.type == MessageType::modify_job;
+        if (is_change && error.code() == Code::access_denied && !session.slurm_user) call.session.note_refusal();
         reply = refuse(session, request.type, error.code(), error.what(), error.what());
     } catch (const std::exception& error) {
         reply = refuse(session, request.type, Code::error, "tallydbd failed; its log says why", error.what());
@@ -95,7 +103,8 @@ Dispatcher::Dispatcher(Services& services)
 
 WorkerPool* Dispatcher::pool_for(const Session& session, const Route* route) {
     if (!session.authenticated) return &handshakes_;
-    if (session.admin_transaction) return &admin_transactions_;
+    if (const auto& open = session.admin_transaction)
+        return open->holds_lock() ? &admin_transactions_ : &waiting_writers_;
     if (!route || route->run_on == RunOn::none) return nullptr;
     // Rights are checked on the worker, so only root and SlurmUser may take one of the controllers' workers.
     if (session.registration || (route->run_on == RunOn::intake && session.slurm_user)) return &intake_;

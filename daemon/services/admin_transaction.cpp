@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/calendar.hpp"
-#include "base/log.hpp"
 #include "daemon/limits.hpp"
 
 namespace tally::daemon {
@@ -11,92 +12,82 @@ namespace tally::daemon {
 using protocol::Code;
 using protocol::Error;
 
-void AdminLock::enter(AdminTransaction& writer) {
-    using namespace std::chrono_literals;
-    std::unique_lock lock(mutex_);
-    const Clock::time_point began = Clock::now();
-    bool reported = false;
-    while (holder_ && !closed_) {
-        const Clock::time_point now = Clock::now();
-        if (idle_since_ && now - *idle_since_ >= silence_) {
-            log::warning("undoing the uncommitted change of {}, which has gone silent and holds up {}", holder_->owner_,
-                         writer.owner_);
-            holder_->db_->shut_down();
-            break;
-        }
-        if (now - began >= wait_) {
-            throw Error(Code::db_connection,
-                        fmt::format("Another change, by {}, is not committed yet", holder_->owner_));
-        }
-        if (now - began >= 1s && !std::exchange(reported, true)) {
-            log::warning("{} is waiting for the uncommitted change of {}", writer.owner_, holder_->owner_);
-        }
-        changed_.wait_for(lock, 250ms);
-    }
-    if (closed_) throw Error(Code::db_connection, "tallydbd is stopping");
-    holder_ = &writer;
-    idle_since_.reset();
-}
-
-void AdminLock::leave(const AdminTransaction& writer) {
-    const std::scoped_lock lock(mutex_);
-    if (holder_ == &writer) holder_ = nullptr;
-    changed_.notify_one();
-}
-
-void AdminLock::set_idle(const AdminTransaction& writer, bool idle) {
-    const std::scoped_lock lock(mutex_);
-    if (holder_ == &writer) idle_since_ = idle ? std::optional(Clock::now()) : std::nullopt;
-}
-
-void AdminLock::close() {
-    const std::scoped_lock lock(mutex_);
-    closed_ = true;
-    changed_.notify_all();
-}
-
-AdminTransaction::AdminTransaction(AdminLock& admin_lock, storage::Pool& pool, std::string actor, std::string owner)
-    : admin_lock_(admin_lock), owner_(std::move(owner)) {
-    admin_lock_.enter(*this);
+AdminTransaction::AdminTransaction(AdminLock& admin_lock, storage::Pool& pool, std::string actor, std::string owner,
+                                   Grace grace)
+    : admin_lock_(admin_lock), pool_(pool), actor_(std::move(actor)), grace_(grace), writer_{std::move(owner), [this] {
+                                                                                                 roll_back();
+                                                                                             }} {
+    admin_lock_.take(writer_);
     try {
-        db_ = pool.acquire();
-        db_->limit_lock_waits(limits::lock_wait);
-        change_.emplace(*db_, std::move(actor));
+        begin();
     } catch (...) {
-        admin_lock_.leave(*this);
+        admin_lock_.release(writer_);
         throw;
     }
 }
 
-AdminTransaction::~AdminTransaction() {
-    admin_lock_.set_idle(*this, false);
+/// Released first, so that no other thread rolls back at the same time. The next writer's row locks wait for ours.
+AdminTransaction::~AdminTransaction() { admin_lock_.release(writer_); }
+
+void AdminTransaction::begin() {
+    db_ = pool_.acquire();
+    db_->limit_lock_waits(limits::lock_wait);
+    change_.emplace(*db_, actor_);
+}
+
+/// The server rolls back when the connection ends, so this does not wait for it.
+void AdminTransaction::roll_back() {
+    if (db_) db_->shut_down();
     change_.reset();
-    admin_lock_.leave(*this);
+    db_.reset();
 }
 
-void AdminTransaction::require_alive() const {
-    if (change_->alive()) return;
-    throw Error(Code::db_connection, "The uncommitted changes were lost, and nothing was stored");
+std::string AdminTransaction::apply(Request request) {
+    std::string reply;
+    storage::Change& open = change();
+    open.now = calendar::now();
+    open.attempt([&] { reply = request(); });
+    applied_.push_back({std::move(request), reply});
+    return reply;
 }
 
-void AdminTransaction::apply(const std::function<void()>& request) {
-    admin_lock_.set_idle(*this, false);
-    change_->now = calendar::now();
+storage::Change& AdminTransaction::change() {
+    if (paused_ && !lost_) resume();
+    if (!lost_ && !change_->alive()) lost_ = "The uncommitted changes were lost";
+    if (lost_) throw Error(Code::db_connection, *lost_ + ", and nothing was stored");
+    return *change_;
+}
+
+void AdminTransaction::pause() {
+    if (std::exchange(paused_, true)) return;
+    admin_lock_.idle(writer_, repeatable_ || lost_ ? grace_.usual : grace_.if_unrepeatable);
+}
+
+void AdminTransaction::resume() {
+    const bool kept_lock = admin_lock_.take(writer_);
+    paused_ = false;
     try {
-        require_alive();
-        change_->attempt(request);
-        has_work_ = true;
-    } catch (...) {
-        admin_lock_.set_idle(*this, true);
-        throw;
+        if (!kept_lock) redo();
+    } catch (const std::exception& error) {
+        lost_ = fmt::format("Another change was made while this one waited for its client ({})",
+                            storage::fault_of(error) ? "the database then failed" : error.what());
+        roll_back();
+        return;
     }
-    admin_lock_.set_idle(*this, true);
+    // From here on the client may learn the id of a QOS that it has added, and use it. Added again, it would get
+    // another.
+    if (std::ranges::count(change_->updates, protocol::UpdateType::add_qos, &protocol::Update::type) > 0)
+        repeatable_ = false;
 }
 
-protocol::Updates AdminTransaction::commit() {
-    admin_lock_.set_idle(*this, false);
-    require_alive();
-    return change_->commit();
+void AdminTransaction::redo() {
+    if (!repeatable_) throw Error(Code::error, "this one adds a QOS, and cannot be repeated");
+    begin();
+    for (const Applied& earlier : applied_) {
+        change_->attempt([&] {
+            if (earlier.request() != earlier.reply) throw Error(Code::error, "this one would now have another effect");
+        });
+    }
 }
 
 }  // namespace tally::daemon

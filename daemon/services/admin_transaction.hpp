@@ -1,71 +1,69 @@
 #pragma once
 
-#include <condition_variable>
-
+#include "daemon/services/admin_lock.hpp"
 #include "storage/change.hpp"
 #include "storage/db/pool.hpp"
 
 namespace tally::daemon {
 
-class AdminTransaction;
-
-/// Admits one administrative transaction at a time, so that each sees the association tree as the last one left it.
-/// Job records do not pass through it.
-class AdminLock {
-public:
-    using Clock = std::chrono::steady_clock;
-
-    /// A writer waits for `wait` at most. It ends the holder's transaction once that has been idle for `silence`.
-    AdminLock(Clock::duration wait, Clock::duration silence) : wait_(wait), silence_(silence) {}
-
-    /// Turns away those who wait, and all who come later. For shutdown.
-    void close();
-
-private:
-    friend AdminTransaction;
-
-    void enter(AdminTransaction& writer);
-    void leave(const AdminTransaction& writer);
-    void set_idle(const AdminTransaction& writer, bool idle);
-
-    const Clock::duration wait_, silence_;
-    std::mutex mutex_;
-    std::condition_variable changed_;
-    AdminTransaction* holder_ = nullptr;
-    std::optional<Clock::time_point> idle_since_;
-    bool closed_ = false;
-};
-
-/// The transaction of a client that changes things over several requests, and then commits or not.
-/// Destroying it rolls back.
+/// The transaction of a client that changes things over several requests, and then commits or not. Destroying it rolls
+/// back.
+///
+/// While its client is idle, another change may take the admin lock, which rolls this one back. When the client
+/// returns, its requests are run again. If any then gets another reply than the client saw, nothing is stored.
 class AdminTransaction {
 public:
-    /// Waits for the admin_lock. `owner` names the client in the log.
-    AdminTransaction(AdminLock& admin_lock, storage::Pool& pool, std::string actor, std::string owner);
+    /// Makes one request's changes, and returns its reply. It may be run again, so it must own what it needs.
+    using Request = std::function<std::string()>;
+
+    /// How long the client may be idle before another change takes the lock.
+    struct Grace {
+        AdminLock::Clock::duration usual;
+        AdminLock::Clock::duration if_unrepeatable;
+    };
+
+    /// Waits for the lock. `owner` names the client in the log.
+    AdminTransaction(AdminLock& admin_lock, storage::Pool& pool, std::string actor, std::string owner, Grace grace);
+    AdminTransaction(const AdminTransaction&) = delete;
+    AdminTransaction& operator=(const AdminTransaction&) = delete;
     ~AdminTransaction();
 
     /// Runs one request. If it throws, what it did is undone and what earlier ones did is kept.
-    void apply(const std::function<void()>& request);
+    std::string apply(Request request);
 
-    /// Returns the updates for the controllers. Throws if the transaction was lost at any point.
-    protocol::Updates commit();
+    /// After `pause` this takes the lock again, and redoes the requests if need be. Throws if the transaction is lost.
+    storage::Change& change();
 
-    storage::Change& change() { return *change_; }
+    /// Call it after each reply: the client has yet to send its next request.
+    void pause();
 
     /// Whether any request has succeeded, so that there is something to commit or to report as lost.
-    bool has_work() const { return has_work_; }
+    bool has_work() const { return !applied_.empty(); }
+
+    bool holds_lock() const { return admin_lock_.is_held_by(writer_); }
 
 private:
-    friend AdminLock;
+    struct Applied {
+        Request request;
+        std::string reply;
+    };
 
-    void require_alive() const;
+    void begin();
+    void resume();
+    void redo();
+    void roll_back();
 
     AdminLock& admin_lock_;
-    const std::string owner_;
+    storage::Pool& pool_;
+    const std::string actor_;
+    const Grace grace_;
+    const AdminLock::Writer writer_;
     storage::Pool::Lease db_;
-
     std::optional<storage::Change> change_;
-    bool has_work_ = false;
+    std::vector<Applied> applied_;
+    bool paused_ = false;
+    bool repeatable_ = true;
+    Text lost_;  ///< Why nothing of it can be stored any more.
 };
 
 }  // namespace tally::daemon

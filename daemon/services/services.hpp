@@ -21,7 +21,7 @@ struct Services {
     CurrentConfig& loaded;
     storage::Pool& pool;
     Controllers controllers;
-    AdminLock admin_lock{limits::writer_wait, limits::writer_silence};
+    AdminLock admin_lock{limits::writer_wait};
     PendingUnixUsers pending_unix_users{pool, controllers};
     ReplySpace reply_space;
     Statistics statistics;

@@ -1,6 +1,5 @@
 #include "daemon/session/call.hpp"
 
-#include "base/calendar.hpp"
 #include "daemon/monitoring/metrics.hpp"
 
 namespace tally::daemon {
@@ -36,16 +35,27 @@ storage::Connection& Call::db() {
     return session.admin_transaction ? session.admin_transaction->change().db : own_connection();
 }
 
-void Call::in_admin_transaction(const std::function<void()>& work) {
+Reply Call::in_admin_transaction(std::size_t bytes, std::function<Reply(Call&)> request) {
+    using protocol::Code;
+    if (session.is_in_refused_command()) throw protocol::Error(Code::access_denied, usual_refusal);
+    session.refusal.reset();
     std::unique_ptr<AdminTransaction>& open = session.admin_transaction;
+    session.uncommitted_bytes = (open ? session.uncommitted_bytes : 0) + bytes;
+    if (session.uncommitted_bytes > limits::uncommitted_bytes_per_user_session && !caller().is(Rank::operator_))
+        throw protocol::Error(Code::invalid_argument, "The change is larger than 4 MiB; make it in several parts");
+
     if (!open) {
         const std::string actor = caller().unix_name;
         release();  // The wait for other writers may be long.
         open = std::make_unique<AdminTransaction>(services.admin_lock, services.pool, actor,
-                                                  actor + " (" + session.describe() + ")");
+                                                  actor + " (" + session.describe() + ")",
+                                                  AdminTransaction::Grace{limits::writer_idle, limits::writer_silence});
     }
     try {
-        open->apply(work);
+        return {open->apply([&shared = services, &from = session, work = std::move(request)] {
+            Call call(shared, from);
+            return work(call).head;
+        })};
     } catch (...) {
         if (!open->has_work()) open.reset();
         throw;
@@ -53,9 +63,16 @@ void Call::in_admin_transaction(const std::function<void()>& work) {
 }
 
 Controllers::Receipt Call::commit_admin_transaction() {
-    // It holds the admin lock until its updates are queued, so controllers get changes in the order of their commits.
-    const std::unique_ptr<AdminTransaction> open = std::move(session.admin_transaction);
-    return publish_commit(services, open->change().db, open->commit());
+    // It keeps the admin lock until its updates are queued, so controllers get changes in the order of their commits.
+    try {
+        storage::Change& open = change();
+        Controllers::Receipt receipt = publish_commit(services, open.db, open.commit());
+        session.admin_transaction.reset();
+        return receipt;
+    } catch (...) {
+        session.admin_transaction.reset();
+        throw;
+    }
 }
 
 void Call::count_as(protocol::MessageType type, const Stopwatch& stopwatch) {

@@ -34,8 +34,9 @@ public:
     /// Has `db` use another pool from here on.
     void read_from(storage::Pool& pool);
 
-    /// Runs `work` in the session's open transaction, and begins one if need be. Every route on RunOn::change runs so.
-    void in_admin_transaction(const std::function<void()>& work);
+    /// Answers a request of that many bytes in the session's open transaction, and begins one if need be. Every route
+    /// with RunOn::change runs so. `request` gets a Call of its own, and may be run again: see AdminTransaction.
+    Reply in_admin_transaction(std::size_t bytes, std::function<Reply(Call&)> request);
 
     /// That transaction, from within the work.
     storage::Change& change() { return session.admin_transaction->change(); }

@@ -37,6 +37,18 @@ public:
     std::map<std::string, Time> texts_requested;
 
     std::unique_ptr<AdminTransaction> admin_transaction;
+    std::size_t uncommitted_bytes = 0;  ///< Of the requests in that transaction.
+
+    /// Set when a change is refused for lack of rights, until the client commits or rolls back.
+    struct Refusal {
+        std::chrono::steady_clock::time_point time;
+        bool undid_work = false;
+    };
+    std::optional<Refusal> refusal;
+
+    /// Rolls the open transaction back. sacctmgr goes on with the other parts of a refused command, and then commits.
+    void note_refusal();
+    bool is_in_refused_command() const;
 
     /// For the log: "uid 2001 at 10.0.0.7".
     std::string describe() const;

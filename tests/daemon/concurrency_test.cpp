@@ -30,43 +30,78 @@ namespace {
 
 struct Writers : testing::ScratchDatabase {
     Writers() { db.execute(Sql("create table t (n int)")); }
+    AdminTransaction begin(const char* user, AdminTransaction::Grace grace = {1ms, 1h}) {
+        return {admin_lock, pool, user, user, grace};
+    }
+
+    /// Its reply is how many rows have that number.
     static void insert(AdminTransaction& open, int number) {
-        open.apply([&] { open.change().db.execute(Sql("insert into t values (?)", number)); });
+        open.apply([&open, number] {
+            open.change().db.execute(Sql("insert into t values (?)", number));
+            return open.change().db.value<std::string>(Sql("select count(*) from t where n = ?", number)).value();
+        });
+        open.pause();
+    }
+    static protocol::Updates commit(AdminTransaction& open) { return open.change().commit(); }
+    void insert_and_commit(int number) {
+        AdminTransaction open = begin("bob");
+        insert(open, number);
+        commit(open);
     }
     std::vector<int> stored() { return db.column<int>(Sql("select n from t order by n")); }
 
     storage::Pool pool{login};
+    AdminLock admin_lock{1h};
 };
 
 }  // namespace
 
 TEST_CASE_METHOD(Writers, "a refused request leaves no trace, and earlier ones are kept") {
-    AdminLock admin_lock(1h, 1h);
-    AdminTransaction open(admin_lock, pool, "root", "root");
+    AdminTransaction open = begin("root");
     insert(open, 1);
-    CHECK_THROWS(open.apply([&] {
+    CHECK_THROWS(open.apply([&]() -> std::string {
         open.change().db.execute(Sql("insert into t values (2)"));
         protocol::append(open.change().updates, protocol::UpdateType::add_qos, protocol::Qos{});
         throw std::runtime_error("refused");
     }));
     CHECK(stored().empty());
-    CHECK(open.commit().empty());
+    CHECK(commit(open).empty());
     CHECK(stored() == std::vector{1});
 }
 
-TEST_CASE_METHOD(Writers, "a second writer waits a bounded time, and is told for whom") {
-    AdminLock admin_lock(100ms, 1h);
-    const AdminTransaction first(admin_lock, pool, "ann", "ann at the prompt");
-    CHECK_THROWS_WITH(AdminTransaction(admin_lock, pool, "bob", "bob"), Containing("ann at the prompt"));
+TEST_CASE_METHOD(Writers, "a second writer waits a bounded time for an active one, and is told for whom") {
+    AdminLock impatient(100ms);
+    const AdminTransaction first(impatient, pool, "ann", "ann at work", {});
+    CHECK_THROWS_WITH(AdminTransaction(impatient, pool, "bob", "bob", {}), Containing("ann at work"));
 }
 
-TEST_CASE_METHOD(Writers, "a writer that has gone silent gives way, and its commit is reported as failed") {
-    AdminLock admin_lock(1h, 100ms);
-    AdminTransaction silent(admin_lock, pool, "ann", "ann");
+TEST_CASE_METHOD(Writers, "an idle writer holds up no other, and its commit still counts") {
+    AdminTransaction idle = begin("ann");
+    insert(idle, 1);
+    insert_and_commit(2);
+    CHECK(stored() == std::vector{2});
+    insert(idle, 3);
+    insert_and_commit(4);
+    commit(idle);
+    CHECK(stored() == std::vector{1, 2, 3, 4});
+}
+
+TEST_CASE_METHOD(Writers, "an idle writer's change is refused if it would now have another effect") {
+    AdminTransaction idle = begin("ann");
+    insert(idle, 7);
+    insert(idle, 1);
+    insert_and_commit(1);
+    CHECK_THROWS_WITH(commit(idle), Containing("another effect") && Containing("nothing was stored"));
+    CHECK(stored() == std::vector{1});
+}
+
+TEST_CASE_METHOD(Writers,
+                 "a writer that cannot be repeated gives way once silent, and its commit is reported as failed") {
+    AdminTransaction silent = begin("ann", {1h, 100ms});
+    protocol::append(silent.change().updates, protocol::UpdateType::add_qos, protocol::Qos{});
+    silent.pause();
     insert(silent, 1);
-    AdminTransaction next(admin_lock, pool, "bob", "bob");
-    insert(next, 2);
-    next.commit();
-    CHECK_THROWS_WITH(silent.commit(), Containing("nothing was stored"));
+    insert_and_commit(2);
+    CHECK_THROWS_WITH(commit(silent), Containing("nothing was stored"));
     CHECK(stored() == std::vector{2});
 }
