@@ -24,7 +24,7 @@ Json describe_orphan(const Orphan& orphan) {
     const auto& [cluster, run, end] = orphan;
     return {{"cluster", cluster.str()},
             {"job_id", run.job_id},
-            {"user", os::unix_name(run.uid).value_or(std::to_string(run.uid))},
+            {"user", os::user_label(run.uid)},
             {"account", run.account},
             {"start", run.start ? Json(calendar::format_time(run.start)) : Json()},
             {"end", calendar::format_time(end)},

@@ -1,7 +1,10 @@
 #include "daemon/process/daemon.hpp"
 
+#include <unistd.h>
+
 #include "base/os/pause.hpp"
 #include "base/os/sockets.hpp"
+#include "base/os/unix_users.hpp"
 #include "common/config/database_login.hpp"
 #include "daemon/handlers/registration.hpp"
 #include "daemon/monitoring/endpoint.hpp"
@@ -42,6 +45,8 @@ void serve(CurrentConfig& loaded, Role role, const std::function<void()>& reconf
     const auto controllers = start_up(services, monitor, stop);
     if (!controllers) return;
 
+    os::user_label(::geteuid());  // Remembered now, so that no controller has to wait for SlurmUser's name.
+    services.pending_unix_users.start();
     Server server(services);
     health::enter(health::Phase::serving);
     log::info("tallydbd {} started", TALLY_VERSION);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/os/unix_users.hpp"
 #include "daemon/handlers/connection.hpp"
 #include "daemon/handlers/registration.hpp"
 #include "daemon/monitoring/metrics.hpp"
@@ -85,6 +86,8 @@ Reply answer(Call& call, Packet request) {
         const bool is_change = route->run_on == RunOn::change || request.type == MessageType::modify_job;
         if (is_change && error.code() == Code::access_denied && !session.slurm_user) call.session.note_refusal();
         reply = refuse(session, request.type, error.code(), error.what(), error.what());
+    } catch (const os::NameServiceError& error) {
+        reply = refuse(session, request.type, Code::error, error.what(), error.what());
     } catch (const std::exception& error) {
         reply = refuse(session, request.type, Code::error, "tallydbd failed; its log says why", error.what());
     }

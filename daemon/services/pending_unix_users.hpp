@@ -1,7 +1,7 @@
 #pragma once
 
 #include <condition_variable>
-#include <map>
+#include <deque>
 #include <mutex>
 #include <thread>
 
@@ -10,26 +10,47 @@
 
 namespace tally::daemon {
 
-/// Users who were added before their Unix accounts. A controller looks for those accounts only once an hour, and
-/// refuses the user's jobs until then. So for an hour we look every 3 s, and tell the controllers when one has come.
-/// The name service may be slow, so the look-ups have a thread of their own.
+/// Looks up the uids of the names in user_table, on a thread of its own since the name service may be slow. A request's
+/// rights then follow from its uid, under whichever name that user is stored and even while the name service is away.
+///
+/// A user may be added before their Unix account. A controller looks for that only once an hour, and refuses the user's
+/// jobs until then. So for an hour we look every 3 s, and tell the controllers when the account has come.
 class PendingUnixUsers {
 public:
-    PendingUnixUsers(storage::Pool& pool, Controllers& controllers);
+    PendingUnixUsers(storage::Pool& pool, Controllers& controllers) : pool_(pool), controllers_(controllers) {}
 
-    /// Takes the names of the users that a commit has added. It never blocks.
+    /// Once the database is ready.
+    void start();
+
+    /// Waits until the stored names have been looked up once, but not beyond 5 s after `start`.
+    void await_stored_users();
+
+    /// Takes the names of the users that a commit has added or renamed. It never blocks.
     void note(const protocol::Updates& committed);
 
 private:
+    using Clock = std::chrono::steady_clock;
+
+    struct Pending {
+        std::string name;
+        Time until = 0;            ///< When we stop looking.
+        bool was_missing = false;  ///< Our first look-up found nothing, so the controllers' will not have either.
+    };
+
     void run(const std::stop_token& stop);
-    void announce_arrivals();
+    void look_up_pending(bool all, const std::stop_token& stop);
+    void look_up_stored(const std::stop_token& stop);
+    bool is_settled(Pending& user);
 
     storage::Pool& pool_;
     Controllers& controllers_;
     std::mutex mutex_;
-    std::condition_variable_any wakeup_;
-    std::vector<std::string> added_;             ///< Not looked up yet.
-    std::map<std::string, Time> awaited_until_;  ///< Only the thread uses it.
+    std::condition_variable_any changed_;
+    std::vector<std::string> added_;
+    Clock::time_point first_look_until_;
+    // Only the thread uses these two.
+    std::deque<Pending> pending_;
+    std::vector<std::string> stored_;  ///< Names in user_table that have yet to be looked up.
     std::jthread thread_;
 };
 

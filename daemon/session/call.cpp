@@ -18,7 +18,11 @@ void Call::read_from(storage::Pool& pool) {
 }
 
 const Caller& Call::caller() {
-    if (!caller_) caller_ = session.slurm_user ? *session.slurm_user : find_caller(db(), session.identity);
+    if (!caller_ && session.slurm_user) caller_ = session.slurm_user;
+    if (!caller_) {
+        services.pending_unix_users.await_stored_users();
+        caller_ = find_caller(db(), session.identity);
+    }
     return *caller_;
 }
 

@@ -1,11 +1,23 @@
 #include "daemon/session/caller.hpp"
 
+#include <algorithm>
+
 #include "base/os/unix_users.hpp"
+#include "storage/server/callers.hpp"
 
 namespace tally::daemon {
 namespace {
 
-Text name_of(const common::Identity& identity) { return identity.name ? identity.name : os::unix_name(identity.uid); }
+/// The names that may be this user's in user_table, with the Unix name first.
+std::vector<std::string> names_of(const common::Identity& identity) {
+    if (identity.name) return {*identity.name};
+    std::vector<std::string> names = os::names_of_uid(identity.uid);
+    if (const Text name = os::unix_name(identity.uid, names.empty() ? Text() : names.front())) {
+        std::erase(names, *name);
+        names.insert(names.begin(), *name);
+    }
+    return names;
+}
 
 Rank rank_of(u16 admin_level) {
     if (admin_level == 3) return Rank::administrator;
@@ -15,25 +27,23 @@ Rank rank_of(u16 admin_level) {
 }  // namespace
 
 Caller find_caller(storage::Connection& db, const common::Identity& identity) {
-    const Text name = name_of(identity);
-    Caller caller{.uid = identity.uid, .unix_name = name.value_or("nobody")};
-    if (!name) return caller;
-    storage::Rows rows = db.query(storage::Sql("select name, admin_level from user_table where deleted = 0 and ?",
-                                               storage::text_in("name", {*name})));
-    while (rows.next()) {
+    const std::vector<std::string> names = names_of(identity);
+    Caller caller{.uid = identity.uid, .unix_name = names.empty() ? "nobody" : names.front()};
+    if (names.empty()) return caller;
+    for (const auto& [stored, admin_level] : storage::stored_users(db, names)) {
         // The column ignores case and accents, but "Admin" need not be the Unix user "admin".
-        const auto stored = rows.get<std::string>(0);
-        if (stored != name && os::unix_uid(stored) != identity.uid) continue;
+
+        if (std::ranges::count(names, stored) == 0 && os::unix_uid(stored) != identity.uid) continue;
+        if (caller.user && stored != names.front()) continue;
         caller.user = stored;
-        caller.rank = rank_of(rows.get<u16>(1));
+        caller.rank = rank_of(admin_level);
     }
     return caller;
 }
 
 Caller privileged_caller(const common::Identity& identity) {
-    static const Text root = os::unix_name(0);
-    const Text name = identity.uid == 0 && !identity.name ? root : name_of(identity);
-    return {identity.uid, Rank::slurm_user, name.value_or("nobody"), name};
+    const std::string name = identity.name ? *identity.name : identity.uid == 0 ? "root" : os::user_label(identity.uid);
+    return {identity.uid, Rank::slurm_user, name, name};
 }
 
 }  // namespace tally::daemon

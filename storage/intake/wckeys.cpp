@@ -40,7 +40,7 @@ u32 JobWckeys::add(const std::string& user, const std::string& name) {
 /// Users choose these names, and one that cannot be stored must not keep the job from being stored.
 void JobWckeys::try_to_add(const std::vector<protocol::Wckey>& wckeys) {
     Change& change = context_.change;
-    const std::string actor = std::exchange(change.actor, os::unix_name(::geteuid()).value_or("nobody"));
+    const std::string actor = std::exchange(change.actor, os::user_label(::geteuid()));
     try {
         change.attempt([&] {
             admin::Edit edit{change};

@@ -40,7 +40,7 @@ Filter Scope::filter() const {
 
 const std::string& UserNames::of_uid(u32 uid) {
     const auto [entry, is_new] = known_.try_emplace(uid);
-    if (is_new) entry->second = os::unix_name(uid).value_or(std::to_string(uid));
+    if (is_new) entry->second = os::user_label(uid);
     return entry->second;
 }
 
