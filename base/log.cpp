@@ -132,11 +132,22 @@ std::string printable(std::string_view text) {
 }
 
 void configure(const Options& options) {
-    const std::scoped_lock lock(state().mutex);
-    state().open(options);
+    std::unique_lock lock(state().mutex);
+    std::string failure;
+    try {
+        state().open(options);
+    } catch (const std::exception& error) {
+        failure = error.what();
+        Options without_file = options;
+        without_file.file.clear();
+        without_file.syslog_level = std::max(options.syslog_level, options.file_level);
+        state().open(without_file);
+    }
     Level most = Level::quiet;
     for (const Destination& to : state().destinations) most = std::max(most, to.level);
     state().most = most;
+    lock.unlock();
+    if (!failure.empty()) error("{}; logging to syslog in its place", failure);
 }
 
 bool enabled(Level level) { return level <= state().most.load(std::memory_order_relaxed); }

@@ -22,7 +22,7 @@ struct Options {
     TimeFormat time_format = TimeFormat::iso8601_ms;
 };
 
-/// Replaces the destinations, and opens the file anew. Throws if it cannot, and then keeps the old ones.
+/// Replaces the destinations, and opens the file anew. If it cannot, it says so, and syslog stands in for the file.
 void configure(const Options& options);
 
 bool enabled(Level level);

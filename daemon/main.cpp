@@ -69,13 +69,14 @@ int serve(const Arguments& arguments, const std::filesystem::path& config_path, 
     CurrentConfig loaded{LoadedConfig(std::move(initial))};
     const auto first = loaded.get();
     const common::Config& config = first->config;
-    replace_running_daemon(config.pid_file);
+    replace_running_daemon(config);
     if (!arguments.foreground) detach();
     open_log(config, arguments);
     std::optional<PidFile> pid_file(std::in_place, config);
     become_slurm_user(config);
     if (!arguments.foreground || arguments.enter_log_folder) enter_log_folder(config);
-    common::check_archive_paths(config);
+    for (const std::string& problem : common::archive_path_problems(config))
+        log::warning("{}; archiving will fail until that is mended", problem);
 
     const auto reopen_log = [&] { open_log(loaded.get()->config, arguments); };
     const std::function<void()> reconfigure = [&] {

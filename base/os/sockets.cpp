@@ -6,6 +6,12 @@
 #include <unistd.h>
 
 #include <array>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <sstream>
+
+#include "base/text.hpp"
 
 namespace tally::os {
 
@@ -20,6 +26,33 @@ void tune_socket(int socket, const Keepalive& keepalive) {
 bool readable(int socket, std::chrono::milliseconds wait) {
     pollfd watched{.fd = socket, .events = POLLIN | POLLRDHUP, .revents = 0};
     return ::poll(&watched, 1, static_cast<int>(wait.count())) != 0;
+}
+
+std::set<u16> listening_ports(int pid) {
+    namespace fs = std::filesystem;
+    const fs::path process = fs::path("/proc") / std::to_string(pid);
+    std::error_code hidden, gone;
+    std::set<std::string> sockets;
+    for (const auto& descriptor : fs::directory_iterator(process / "fd", hidden))
+        sockets.insert(fs::read_symlink(descriptor, gone));
+    std::string uid;
+    for (std::ifstream status(process / "status"); status >> uid;) {
+        if (uid == "Uid:" && status >> uid) break;
+    }
+
+    std::set<u16> ports;
+    for (const char* table : {"net/tcp", "net/tcp6"}) {
+        std::ifstream file(process / table);
+        for (std::string line; std::getline(file, line);) {
+            std::istringstream words(line);
+            const std::vector<std::string> cells{std::istream_iterator<std::string>(words), {}};
+            constexpr std::size_t address = 1, state = 3, owner = 7, inode = 9;
+            if (cells.size() <= inode || cells[state] != "0A") continue;
+            if (hidden ? cells[owner] == uid : sockets.contains("socket:[" + cells[inode] + ']'))
+                ports.insert(parse_integer<u16>(split(cells[address], ':').back(), 16).value_or(0));
+        }
+    }
+    return ports;
 }
 
 std::string host_name() {

@@ -3,7 +3,10 @@
 #include <sys/socket.h>
 
 #include <chrono>
+#include <set>
 #include <string>
+
+#include "base/types.hpp"
 
 namespace tally::os {
 
@@ -23,6 +26,9 @@ void tune_socket(int socket, const Keepalive& keepalive);
 
 /// Whether the peer has hung up, or sent something. It waits that long at most.
 bool readable(int socket, std::chrono::milliseconds wait = {});
+
+/// The TCP ports on which a process listens. If its descriptors are hidden from us, all those of its user.
+std::set<u16> listening_ports(int pid);
 
 /// This host, as gethostname gives it.
 std::string host_name();

@@ -82,7 +82,8 @@ std::string run(const Command& command, const std::stop_token& stop) {
     std::array<int, 2> ends{};
     if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
     const Descriptor reading(ends[0]), writing(ends[1]);
-    const pid_t child = spawn(command, {-1, writing.get(), STDERR_FILENO});
+    const pid_t child = spawn(
+        command, {-1, writing.get(), command.errors == Command::Errors::with_output ? writing.get() : STDERR_FILENO});
     const std::string& program = command.arguments[0];
     const auto deadline = std::chrono::steady_clock::now() + command.time_limit;
 

@@ -12,6 +12,8 @@ struct Command {
     std::vector<std::string> arguments;    ///< The first is the program's path. No shell is involved.
     std::vector<std::string> environment;  ///< NAME=VALUE. The program gets no other variables.
     std::chrono::seconds time_limit;
+    /// Where `run` sends its standard error.
+    enum class Errors { to_ours, with_output } errors = Errors::to_ours;
 };
 
 /// Runs a program to its end, and returns the start of its standard output. Throws std::runtime_error, naming the

@@ -11,7 +11,6 @@
 #include "base/text.hpp"
 #include "common/auth/token.hpp"
 #include "common/config/config.hpp"
-#include "common/config/values.hpp"
 #include "protocol/wire.hpp"
 
 namespace tally::common {
@@ -33,7 +32,7 @@ std::string key_path(const char* variable, const std::filesystem::path& usual) {
 }
 
 Time lifetime_in(std::string_view auth_info) {
-    const u64 seconds = config::parse_number(list_option(auth_info, "ttl").value_or("0"), no_val);
+    const u64 seconds = parse_integer<u32>(list_option(auth_info, "ttl").value_or("")).value_or(0);
     return seconds ? static_cast<Time>(seconds) : default_lifetime;
 }
 

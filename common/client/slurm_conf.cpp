@@ -9,6 +9,7 @@
 
 #include "base/os/descriptor.hpp"
 #include "base/text.hpp"
+#include "common/config/syntax.hpp"
 #include "common/config/values.hpp"
 
 namespace tally::common {
@@ -43,22 +44,19 @@ private:
         std::istringstream file(os::read_file(path));
         std::string line;
         for (std::string part; std::getline(file, part);) {
-            line += part.substr(0, part.find('#'));
-            line.erase(line.find_last_not_of(" \t\r") + 1);
-            if (line.ends_with('\\')) {
-                line.pop_back();
-            } else {
-                take(std::exchange(line, {}), depth);
-            }
+            if (!config::append_line(line, part).continues) take(std::exchange(line, {}), depth);
         }
+        take(line, depth);
     }
 
     void take(const std::string& line, int depth) {
         std::istringstream words(line);
         std::string key, value;
-        if (words >> key >> std::ws && lower_case(key) == "include" && std::getline(words, value)) {
+        if (words >> key >> std::ws && lower_case(key) == "include" && words >> value) {
             const Text cluster = (*this)["ClusterName"];
-            if (const auto at = value.find("%c"); at != value.npos && cluster) value.replace(at, 2, *cluster);
+            for (std::size_t at = 0; cluster && (at = value.find("%c", at)) != value.npos; at += cluster->size())
+                value.replace(at, 2, lower_case(*cluster));
+            if (value.find('*') != value.npos) return;  // Slurm passes over a pattern.
             return read(folder_ / value, depth + 1);
         }
         words = std::istringstream(line);

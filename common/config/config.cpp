@@ -76,6 +76,8 @@ private:
         std::size_t notice = config_.notices.size();
         try {
             key.set(assignment.value);
+        } catch (const config::IgnoredValue& error) {
+            config_.notices.push_back(fmt::format("{}; it is ignored", error.what()));
         } catch (const config::BadValue& error) {
             refuse(config_, key.name, error.what());
         }
@@ -131,7 +133,7 @@ Config load_config(const fs::path& path, const std::vector<std::string>& overrid
     if (config.storage_type.empty()) {
         throw ConfigError(path.string() + ": StorageType=accounting_storage/mysql is missing");
     }
-    if (config.rollup.purge.rows_per_file == 0) refuse(config, "MaxPurgeLimit", "it must be at least 1");
+
     if (config.dbd_addr.empty()) config.dbd_addr = config.dbd_host;
     look_up_slurm_user(config);
     check_owner(config, path);
@@ -139,16 +141,21 @@ Config load_config(const fs::path& path, const std::vector<std::string>& overrid
     return config;
 }
 
-void check_archive_paths(const Config& config) {
+std::vector<std::string> archive_path_problems(const Config& config) {
+    std::vector<std::string> problems;
     const auto check = [&](std::string_view key, const std::string& path, fs::file_type type, int right) {
-        if (::access(path.c_str(), right) != 0) refuse(config, key, fmt::format("{}: {}", path, std::strerror(errno)));
-        if (fs::status(path).type() != type) {
-            refuse(config, key, path + (type == fs::file_type::directory ? " is not a directory" : " is not a file"));
+        std::error_code ignored;
+        if (::access(path.c_str(), right) != 0) {
+            problems.push_back(fmt::format("{} {}: {}", key, path, std::strerror(errno)));
+        } else if (fs::status(path, ignored).type() != type) {
+            problems.push_back(
+                fmt::format("{} {} is not a {}", key, path, type == fs::file_type::directory ? "directory" : "file"));
         }
     };
     const rollup::PurgePolicy& purge = config.rollup.purge;
     check("ArchiveDir", purge.archive_dir, fs::file_type::directory, W_OK);
     if (!purge.archive_script.empty()) check("ArchiveScript", purge.archive_script, fs::file_type::regular, X_OK);
+    return problems;
 }
 
 log::Options log_options(const Config& config, bool foreground, int verbosity) {

@@ -44,6 +44,7 @@ struct Config {
     std::string pid_file = "/var/run/slurmdbd.pid";
     std::string plugin_dir;
     std::string state_dir = "/var/lib/tallydbd";
+    bool read_only = false;  ///< From `--read-only`, and no key.
 
     // The network
     std::string dbd_host = "localhost";
@@ -80,6 +81,7 @@ struct Config {
     std::string storage_pass;
     std::string storage_pass_script;
     std::string storage_parameters;
+    std::string storage_charset;  ///< Empty for the one that slurmdbd used.
     std::string replica_host;
     u16 replica_port = 0;  ///< `storage_port` unless set.
     u16 replica_lag_seconds = 10;
@@ -107,6 +109,7 @@ struct Config {
     std::optional<log::Level> syslog_level;
     log::TimeFormat log_time_format = log::TimeFormat::iso8601_ms;
     std::string debug_flags;
+    bool audit_requests = false;  ///< `AuditRPCs` among the flags.
 
     /// Remarks on the files, to be logged as warnings once the log is open.
     std::vector<std::string> notices;
@@ -127,8 +130,8 @@ std::filesystem::path default_config_path();
 /// Reads `path`, then tallydbd.conf beside it if there is one, then the `KEY=VALUE` overrides. Throws ConfigError.
 Config load_config(const std::filesystem::path& path, const std::vector<std::string>& overrides = {});
 
-/// Throws ConfigError unless this process can write to `ArchiveDir` and run `ArchiveScript`.
-void check_archive_paths(const Config& config);
+/// A sentence for each of `ArchiveDir` and `ArchiveScript` that this process cannot use.
+std::vector<std::string> archive_path_problems(const Config& config);
 
 /// Where slurmdbd would log, given `-D` and the number of `-v`.
 log::Options log_options(const Config& config, bool foreground, int verbosity);

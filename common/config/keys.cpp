@@ -67,7 +67,7 @@ Setter one_plugin(std::string& plugin, const std::vector<std::string_view>& supp
 Setter plugins(std::string& list, const std::vector<std::string_view>& supported) {
     return [&list, supported](std::string_view value) {
         std::vector<std::string> names;
-        for (const std::string_view word : split(value, ',')) names.emplace_back(plugin_named(word, supported));
+        for (const std::string& word : list_items(value)) names.emplace_back(plugin_named(word, supported));
         list = join(names, ",");
     };
 }
@@ -75,7 +75,10 @@ Setter plugins(std::string& list, const std::vector<std::string_view>& supported
 /// The old spelling of a retention: months, where 0 keeps for ever.
 Setter old_months(Config& config, Retention& kept, std::string_view newer_key) {
     return [&config, &kept, newer_key](std::string_view value) {
-        const auto months = static_cast<u16>(parse_number(value, infinite16));
+        const u64 given = parse_number(value, infinite);
+        if (given > infinite16 && given != infinite)
+            throw IgnoredValue(fmt::format("{} is not from 0 to {}", given, infinite16));
+        const auto months = static_cast<u16>(given);
         const bool for_ever = months == 0 || months == infinite16;
         kept = {for_ever ? Retention::Unit::never : Retention::Unit::months, months, kept.archive};
         config.notices.push_back(fmt::format("an old spelling of {}", newer_key));
@@ -136,7 +139,11 @@ void set_communication(Config& config, std::string_view value) {
     if (!config.ipv4 && !config.ipv6) throw BadValue("DisableIPv4 needs EnableIPv6");
     const auto number = [&](std::string_view name, int& target) {
         const auto given = list_option(value, name);
-        if (given) target = static_cast<int>(parse_number(*given, std::numeric_limits<int>::max()));
+        if (!given) return;
+        // As in slurmdbd, a unit after the digits is passed over.
+        const auto parsed = parse_integer<int>(given->substr(0, given->find_first_not_of("0123456789")));
+        if (!parsed) config.notices.push_back(fmt::format("{}={} is not a whole number, and is ignored", name, *given));
+        target = parsed.value_or(target);
     };
     number("keepalivetime", config.keepalive_seconds);
     number("keepaliveinterval", config.keepalive_interval_seconds);
@@ -146,7 +153,8 @@ void set_communication(Config& config, std::string_view value) {
 void set_auth_info(Config& config, std::string_view value) {
     config.auth_info = value;
     config.munge_socket = munge_socket_in(value);
-    if (const Text lifetime = list_option(value, "ttl")) parse_number(*lifetime, no_val);
+    if (const Text lifetime = list_option(value, "ttl"); lifetime && !parse_integer<u32>(*lifetime))
+        config.notices.push_back(fmt::format("ttl={} is not a whole number, and is ignored", *lifetime));
 }
 
 void set_parameters(Config& config, std::string_view value) {
@@ -167,6 +175,29 @@ void set_metrics_address(Config& config, std::string_view value) {
     const auto number = static_cast<u16>(parse_number(value.substr(colon + 1), infinite16));
     if (number == 0) throw BadValue("the port must be from 1 to 65535");
     config.metrics_listen = {std::string(host), number};
+}
+
+void set_purge_limit(Config& config, std::string_view value) {
+    const auto rows = static_cast<u32>(parse_number(value, infinite));
+    if (rows == 0) throw IgnoredValue("it must be at least 1");
+    config.rollup.purge.rows_per_file = rows;
+}
+
+/// Old files name a folder here, from when accounting could go to a text file. slurmdbd then uses the usual database.
+void set_database_name(Config& config, std::string_view value) {
+    if (value.find_first_of("./") != value.npos)
+        throw IgnoredValue(fmt::format("\"{}\" is not the name of a database", value));
+    config.storage_loc = value;
+}
+
+void set_charset(Config& config, std::string_view value) {
+    const bool is_auto = parse_choice(value, {"auto", "utf8mb4", "latin1"}) == 0;
+    config.storage_charset = is_auto ? "" : lower_case(value);
+}
+
+void set_debug_flags(Config& config, std::string_view value) {
+    config.debug_flags = value;
+    config.audit_requests = contains_ignoring_case(value, "AuditRPCs");
 }
 
 void set_query_range(Config& config, std::string_view value) { config.max_query_seconds = parse_duration(value); }
@@ -202,7 +233,7 @@ std::vector<Key> keys(Config& config) {
         {"DbdBackupHost", into(config.dbd_backup_host)},
         {"DbdHost", into(config.dbd_host)},
         {"DbdPort", port(config.dbd_port)},
-        {"DebugFlags", into(config.debug_flags)},
+        {"DebugFlags", with(set_debug_flags)},
         {"DebugLevel", level(config, config.debug_level)},
         {"DebugLevelSyslog", level(config, config.syslog_level)},
         {"DefaultQOS", into(config.default_qos)},
@@ -213,7 +244,7 @@ std::vector<Key> keys(Config& config) {
         {"JobPurge", old_months(config, purge.jobs, "PurgeJobAfter")},
         {"LogFile", into(config.log_file)},
         {"LogTimeFormat", with(set_time_format)},
-        {"MaxPurgeLimit", into(purge.rows_per_file)},
+        {"MaxPurgeLimit", with(set_purge_limit)},
         {"MaxQueryTimeRange", with(set_query_range)},
         {"MessageTimeout", into(config.message_timeout_seconds)},
         {"Parameters", with(set_parameters)},
@@ -239,7 +270,7 @@ std::vector<Key> keys(Config& config) {
         {"StepPurge", old_months(config, purge.steps, "PurgeStepAfter")},
         {"StorageBackupHost", into(config.storage_backup_host)},
         {"StorageHost", into(config.storage_host)},
-        {"StorageLoc", into(config.storage_loc)},
+        {"StorageLoc", with(set_database_name)},
         {"StorageParameters", into(config.storage_parameters)},
         {"StoragePass", into(config.storage_pass)},
         {"StoragePassScript", into(config.storage_pass_script)},
@@ -257,6 +288,7 @@ std::vector<Key> keys(Config& config) {
         {"ReplicaMaxLag", into(config.replica_lag_seconds), File::tallydbd},
         {"ReplicaPort", into(config.replica_port), File::tallydbd},
         {"StateDir", into(config.state_dir), File::tallydbd},
+        {"StorageCharset", with(set_charset), File::tallydbd},
         {"UsageRules", choice(config.rollup.rules, {"slurm", "exact"}), File::tallydbd},
     };
 }

@@ -26,26 +26,6 @@ struct Line {
     [[noreturn]] void refuse(std::string_view cause) const { throw ConfigError(fmt::format("{}: {}", origin, cause)); }
 };
 
-/// Adds one line of the file, and tells whether the next one continues it.
-bool append(Line& line, std::string_view raw) {
-    for (std::size_t at = 0; at < raw.size(); ++at) {
-        if (raw[at] == '#') {
-            line.comment_touches = at > 0 && blanks.find(raw[at - 1]) == blanks.npos;
-            return false;
-        }
-        if (raw[at] == '\\') {
-            const std::string_view rest = raw.substr(at + 1);
-            if (trim(rest).empty()) return true;
-            const bool before_comment = rest.front() != '#' && trim(rest).front() == '#';
-            if (before_comment) return true;
-            line.lost_a_backslash |= rest.front() != '#' && rest.front() != '\\';
-            ++at;
-        }
-        line.text += raw[at];
-    }
-    return false;
-}
-
 void check_mode(const fs::path& path, Secrecy secrecy, const std::string& subject) {
     struct stat status{};
     if (::stat(path.c_str(), &status) != 0) {
@@ -70,7 +50,10 @@ std::vector<Line> read_lines(const fs::path& path, const std::string& subject) {
         if (!continued) lines.push_back({.origin = fmt::format("{}, line {}", path.string(), number)});
         if (raw.find('\0') != raw.npos) lines.back().refuse("there is a NUL byte; save the file as UTF-8, not UTF-16");
         if (trim(raw).find('\r') != raw.npos) lines.back().refuse("lines must end in LF or CRLF, not in CR alone");
-        continued = append(lines.back(), raw);
+        const LineEnd end = append_line(lines.back().text, raw);
+        continued = end.continues;
+        lines.back().comment_touches = end.comment_touches;
+        lines.back().lost_a_backslash |= end.lost_a_backslash;
     }
     return lines;
 }
@@ -79,7 +62,10 @@ std::vector<Line> read_lines(const fs::path& path, const std::string& subject) {
 Assignment parse_assignment(const Line& line) {
     const std::string_view text = trim(line.text);
     const std::size_t equals = text.find('=');
-    const std::string_view key = trim(text.substr(0, equals));
+    // Slurm takes `Key+=Value` and the like for `Key=Value`.
+    const bool has_operator =
+        equals != text.npos && equals > 0 && std::string_view("+-*/").find(text[equals - 1]) != text.npos;
+    const std::string_view key = trim(text.substr(0, equals - (has_operator ? 1 : 0)));
     const auto in_key = [](unsigned char letter) { return std::isalnum(letter) || letter == '_' || letter == '.'; };
     if (equals == text.npos || key.empty() || !std::ranges::all_of(key, in_key)) {
         const bool ascii = std::ranges::all_of(key, [](unsigned char letter) { return letter < 0x80; });
@@ -133,6 +119,25 @@ struct Reader {
 };
 
 }  // namespace
+
+LineEnd append_line(std::string& text, std::string_view raw) {
+    LineEnd end;
+    for (std::size_t at = 0; at < raw.size(); ++at) {
+        if (raw[at] == '#') {
+            end.comment_touches = at > 0 && blanks.find(raw[at - 1]) == blanks.npos;
+            break;
+        }
+        if (raw[at] == '\\') {
+            const std::string_view rest = raw.substr(at + 1);
+            end.continues = trim(rest).empty() || (rest.front() != '#' && trim(rest).front() == '#');
+            if (end.continues) break;
+            end.lost_a_backslash |= rest.front() != '#' && rest.front() != '\\';
+            ++at;
+        }
+        text += raw[at];
+    }
+    return end;
+}
 
 std::vector<Assignment> read_assignments(const fs::path& path, Secrecy secrecy) {
     Reader reader{path.parent_path(), secrecy};

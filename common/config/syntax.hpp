@@ -15,6 +15,16 @@ struct Assignment {
     bool lost_a_backslash = false;  ///< A backslash before an ordinary character was dropped.
 };
 
+/// What was dropped from one line of a file.
+struct LineEnd {
+    bool continues = false;  ///< It ended in a backslash.
+    bool comment_touches = false;
+    bool lost_a_backslash = false;
+};
+
+/// Adds a line to `text` without its comment and escapes. slurm.conf and slurmdbd.conf share these rules.
+LineEnd append_line(std::string& text, std::string_view raw);
+
 /// Whether a file may hold a password, and so must be closed to other users.
 enum class Secrecy { secret, open };
 

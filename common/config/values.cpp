@@ -30,7 +30,7 @@ bool parse_boolean(std::string_view text) {
 
 u64 parse_number(std::string_view text, u64 most) {
     if (means_unlimited(text)) return most;
-    std::string_view rest = text;
+    std::string_view rest = text.substr(text.starts_with('+') ? 1 : 0);
     const u64 scale = rest.ends_with('k') || rest.ends_with('K') ? 1024 : 1;
     if (scale > 1) rest.remove_suffix(1);
     const bool hexadecimal = equal_ignoring_case(rest.substr(0, 2), "0x");
@@ -56,11 +56,11 @@ u32 parse_duration(std::string_view text) {
     for (const std::string_view field : fields) {
         const auto number = parse_integer<u64>(field);
         if (!number || unit == unit_seconds.size()) {
-            throw BadValue(fmt::format("\"{}\" is not a time such as 90 (minutes), 12:00:00 or 30-0 (days)", text));
+            throw IgnoredValue(fmt::format("\"{}\" is not a time such as 90 (minutes), 12:00:00 or 30-0 (days)", text));
         }
         seconds += std::min(*number, most + 1) * unit_seconds[unit++];
     }
-    if (seconds > most) throw BadValue(fmt::format("\"{}\" is more than {} seconds", text, most));
+    if (seconds > most) throw IgnoredValue(fmt::format("\"{}\" is more than {} seconds", text, most));
     return static_cast<u32>(seconds);
 }
 
@@ -68,14 +68,15 @@ rollup::Retention parse_retention(std::string_view text) {
     using Unit = rollup::Retention::Unit;
     const std::string_view number = text.substr(0, text.find_first_not_of("0123456789"));
     const std::string_view unit = text.substr(number.size());
-    const auto count = parse_integer<u64>(number);
-    if (!count || *count > infinite16) {
-        throw BadValue(fmt::format("\"{}\" does not begin with a number from 0 to {}", text, infinite16));
-    }
+    const auto count = parse_integer<u16>(number);
+    if (number.empty()) throw BadValue(fmt::format("\"{}\" does not begin with a number", text));
     constexpr std::array<std::pair<std::string_view, Unit>, 3> units{
         {{"months", Unit::months}, {"days", Unit::days}, {"hours", Unit::hours}}};
     for (const auto& [name, meaning] : units) {
-        if (equal_ignoring_case(name.substr(0, unit.size()), unit)) return {meaning, static_cast<u16>(*count)};
+        if (!equal_ignoring_case(name.substr(0, unit.size()), unit)) continue;
+        // slurmdbd lets the number wrap, and then purges far too much.
+        if (!count) throw IgnoredValue(fmt::format("\"{}\" is not from 0 to {}", text, infinite16));
+        return {meaning, *count};
     }
     throw BadValue(fmt::format("\"{}\" is not a unit; use hours, days or months", unit));
 }

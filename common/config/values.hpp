@@ -15,6 +15,11 @@ class BadValue : public std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+/// A value that slurmdbd starts with, though it makes no sense of it. We warn, and go on without it.
+class IgnoredValue : public BadValue {
+    using BadValue::BadValue;
+};
+
 /// The position of `text` among `words`.
 std::size_t parse_choice(std::string_view text, const std::vector<std::string_view>& words);
 

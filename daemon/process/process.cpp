@@ -9,6 +9,8 @@
 #include <csignal>
 #include <cstring>
 
+#include "base/os/sockets.hpp"
+
 namespace tally::daemon {
 namespace {
 
@@ -26,10 +28,18 @@ void give_to_slurm_user(const std::string& path, const common::Config& config) {
 
 }  // namespace
 
-void replace_running_daemon(const std::string& pid_file) {
+void replace_running_daemon(const common::Config& config) {
+    const std::string& pid_file = config.pid_file;
     const os::Descriptor file(::open(pid_file.c_str(), O_RDONLY | O_CLOEXEC));
     struct flock lock = whole_file_lock();
     if (!file || ::fcntl(file.get(), F_GETLK, &lock) != 0 || lock.l_type == F_UNLCK) return;
+    // A trial beside the production daemon often keeps its PidFile by mistake.
+    std::set<u16> ports = os::listening_ports(lock.l_pid);
+    if (config.metrics_listen) ports.erase(config.metrics_listen->port);
+    if (!ports.empty() && !ports.contains(config.dbd_port)) {
+        return log::warning("leaving the daemon that holds {} alone, since it serves port {}", pid_file,
+                            *ports.begin());
+    }
     if (lock.l_pid <= 0)
         throw std::runtime_error(pid_file + " is locked by a daemon that cannot be signalled from here");
     log::info("stopping the daemon that holds {}, pid {}", pid_file, lock.l_pid);
@@ -81,7 +91,9 @@ void become_slurm_user(const common::Config& config) {
 void enter_log_folder(const common::Config& config) {
     const std::string folder =
         config.log_file.starts_with('/') ? std::filesystem::path(config.log_file).parent_path().string() : "/var/tmp";
-    if (::chdir(folder.c_str()) != 0) os::throw_errno("cannot change to " + folder);
+    if (::chdir(folder.c_str()) == 0) return;
+    log::error("cannot change to {}: {}", folder, std::strerror(errno));
+    std::ignore = ::chdir("/var/tmp");
 }
 
 }  // namespace tally::daemon

@@ -6,8 +6,9 @@
 /// What makes a process a Unix daemon. Call these before starting any thread.
 namespace tally::daemon {
 
-/// As slurmdbd does: terminates whichever daemon holds the pid file's lock, and waits until it is gone.
-void replace_running_daemon(const std::string& pid_file);
+/// As slurmdbd does: terminates whichever daemon holds the pid file's lock, and waits until it is gone. One that
+/// listens, but not on our port, is left alone.
+void replace_running_daemon(const common::Config& config);
 
 /// Goes on in a child that has no terminal; the calling process exits.
 void detach();

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <utility>
 
-#include "base/types.hpp"
+#include "storage/db/sql.hpp"
 
 namespace tally::storage {
 
@@ -56,6 +56,9 @@ public:
     std::size_t size() const { return row_bytes_.size(); }
     bool empty() const { return row_bytes_.empty(); }
     const std::vector<Column>& columns() const { return columns_; }
+
+    /// One row, for a server that takes no arrays.
+    std::vector<Value> values(std::size_t row) const;
 
     /// An upper bound on what a row takes in a packet.
     std::size_t bytes(std::size_t row) const { return row_bytes_[row]; }

@@ -6,8 +6,12 @@
 #include <netinet/tcp.h>
 #include <unistd.h>
 
+#include <atomic>
+
 #include "base/log.hpp"
 #include "base/os/sockets.hpp"
+#include "base/text.hpp"
+#include "storage/db/character_set.hpp"
 #include "storage/db/statement.hpp"
 
 namespace tally::storage {
@@ -25,6 +29,8 @@ constexpr std::string_view session_settings =
     // slurmdbd's mode, which is not strict: text that a column cannot hold is altered, where an error would block a
     // controller's queue for ever.
     "set session sql_mode = 'ANSI_QUOTES,NO_ENGINE_SUBSTITUTION', autocommit = 1,"
+    // A server may have other defaults for these, which our statements do not expect.
+    " completion_type = NO_CHAIN, sql_safe_updates = 0, sql_big_selects = 1, sql_select_limit = 18446744073709551615,"
     // A reader that is slowed by its disk must not be dropped.
     " net_write_timeout = 900,"
     // Looking jobs up would read the whole table without index merges, or by the statistics of a column that is
@@ -37,16 +43,26 @@ void set_option(MYSQL* handle, mysql_option option, const std::string& value) {
 }
 
 /// The library's defaults differ between its releases, so both choices are always stated.
-void set_tls(MYSQL* handle, const Login& login) {
+void set_tls(MYSQL* handle, const Login& login, Tls tls) {
     set_option(handle, MYSQL_OPT_SSL_CA, login.ssl_ca);
     set_option(handle, MYSQL_OPT_SSL_CAPATH, login.ssl_capath);
     set_option(handle, MYSQL_OPT_SSL_CERT, login.ssl_cert);
     set_option(handle, MYSQL_OPT_SSL_KEY, login.ssl_key);
     set_option(handle, MYSQL_OPT_SSL_CIPHER, login.ssl_cipher);
-    const auto verify = static_cast<my_bool>(!login.ssl_ca.empty() || !login.ssl_capath.empty());
-    const auto enforce = static_cast<my_bool>(verify || !login.ssl_cert.empty() || !login.ssl_cipher.empty());
+    const auto verify = static_cast<my_bool>(tls == Tls::verified);
+    const auto enforce = static_cast<my_bool>(tls != Tls::if_demanded);
     mysql_optionsv(handle, MYSQL_OPT_SSL_ENFORCE, &enforce);
     mysql_optionsv(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &verify);
+}
+
+bool names_socket(const std::string& host) { return equal_ignoring_case(std::string_view(host).substr(0, 5), "unix:"); }
+
+/// What to try after `tls` has met that error, if anything.
+std::optional<Tls> other_tls(Tls tls, const DbError& error) {
+    if (tls == Tls::if_demanded && error.fault() == Fault::denied) return Tls::required;
+    if (tls == Tls::if_offered && error.number() == error_tls) return Tls::if_demanded;
+    if (tls == Tls::verified && error.number() == error_tls) return Tls::required;
+    return std::nullopt;
 }
 
 void run_text(MYSQL* handle, std::string_view text) {
@@ -91,6 +107,32 @@ Connection::~Connection() {
 }
 
 void Connection::connect(const std::string& host) {
+    // A local socket needs no proof of the server's name.
+    const bool is_local = host == "localhost" || names_socket(host);
+    const Tls tls = is_local ? std::min(login_.tls, Tls::required) : login_.tls;
+    try {
+        log_in(host, tls);
+    } catch (const DbError& error) {
+        if (error.fault() == Fault::denied && login_.renew_password && login_.renew_password()) return connect(host);
+        const auto other = other_tls(tls, error);
+        if (!other) throw;
+        try {
+            log_in(host, *other);
+        } catch (const DbError& second) {
+            if (second.number() == error_tls) throw error;
+            throw;
+        }
+        static std::atomic<bool> warned = false;
+        if (tls == Tls::verified && !warned.exchange(true))
+            log::warning("{}: {}; going on without checking the name in its certificate, as slurmdbd does", host,
+                         error.what());
+    }
+    set_up_session();
+    login_.host = names_socket(host) ? "unix:" + host.substr(5) : host;
+    login_.backup_host.clear();
+}
+
+void Connection::log_in(const std::string& host, Tls tls) {
     statements_.clear();
     handle_.reset(mysql_init(nullptr));
     MYSQL* handle = handle_.get();
@@ -100,15 +142,20 @@ void Connection::connect(const std::string& host) {
     mysql_optionsv(handle, MYSQL_OPT_CONNECT_TIMEOUT, &timeout);
     mysql_optionsv(handle, MYSQL_OPT_LOCAL_INFILE, &local_files);
     mysql_optionsv(handle, MYSQL_SET_CHARSET_NAME, "utf8mb4");
-    set_tls(handle, login_);
+    set_tls(handle, login_, tls);
 
-    const bool by_path = host.starts_with("unix:");
+    const bool by_path = names_socket(host);
     const std::string password = login_.password ? login_.password() : "";
     if (!mysql_real_connect(handle, by_path ? "localhost" : host.c_str(), login_.user.c_str(), password.c_str(),
                             login_.database.empty() ? nullptr : login_.database.c_str(), login_.port,
                             by_path ? host.c_str() + 5 : nullptr, 0)) {
         throw DbError(mysql_errno(handle), mysql_error(handle));
     }
+    login_.tls = tls;
+}
+
+void Connection::set_up_session() {
+    MYSQL* handle = handle_.get();
     run_text(handle, session_settings);
     bool logs_statements = false;
     for (Rows rows = query(Sql("select @@max_allowed_packet, @@log_bin and @@binlog_format = 'STATEMENT'"));
@@ -117,9 +164,15 @@ void Connection::connect(const std::string& host) {
     }
     // Writers then lock no gaps and read what is current. A statement log forbids that level.
     if (!logs_statements) run_text(handle, "set session transaction isolation level read committed");
+    binds_arrays_ = !logs_statements;  // Nor can such a log hold them.
+    if (login_.read_only) run_text(handle, "set session transaction read only");
     server_thread_ = mysql_thread_id(handle);
-    login_.host = host;
-    login_.backup_host.clear();
+
+    // Set even if it is the one that we asked for, since the server's init_connect may have changed that.
+    if (login_.character_set.empty() && !login_.database.empty()) login_.character_set = slurmdbd_character_set(*this);
+    if (mysql_set_character_set(handle, login_.character_set.empty() ? "utf8mb4" : login_.character_set.c_str()) != 0)
+        throw DbError(mysql_errno(handle), mysql_error(handle));
+    statements_.clear();
 }
 
 void Connection::require_writable() {
@@ -165,8 +218,8 @@ u64 Connection::execute(const Sql& statement, const Bulk& rows) {
     for (std::size_t first = 0, end = 0; first < rows.size(); first = end) {
         std::size_t bytes = rows.bytes(end++);
         check_size(bytes);
-        while (end < rows.size() && bytes + rows.bytes(end) <= room) bytes += rows.bytes(end++);
-        prepared->execute(rows, first, end - first);
+        while (binds_arrays_ && end < rows.size() && bytes + rows.bytes(end) <= room) bytes += rows.bytes(end++);
+        binds_arrays_ ? prepared->execute(rows, first, end - first) : prepared->execute(rows.values(first));
         affected += prepared->affected_rows();
     }
     return affected;

@@ -14,6 +14,13 @@ struct st_mysql;
 
 namespace tally::storage {
 
+enum class Tls {
+    if_demanded,  ///< Plain text, unless the server refuses that.
+    if_offered,
+    required,
+    verified,  ///< The certificate should also name the host. If it does not, that is a warning: slurmdbd never checks.
+};
+
 /// How to reach the database.
 struct Login {
     std::string host = "localhost";  ///< A name, an address or `unix:PATH`.
@@ -23,6 +30,11 @@ struct Login {
     std::function<std::string()> password;  ///< Asked for each connection, since a token may expire.
     std::string database;
     std::string ssl_ca, ssl_capath, ssl_cert, ssl_key, ssl_cipher;
+    Tls tls = Tls::if_demanded;
+    /// Called after a refused login. True if `password` will now give another.
+    std::function<bool()> renew_password;
+    std::string character_set;  ///< Of the connection. Empty for the one that slurmdbd used on this database.
+    bool read_only = false;     ///< The server then refuses every write.
     std::chrono::seconds connect_timeout{5};
 };
 
@@ -75,7 +87,8 @@ public:
 
     bool in_transaction() const;
 
-    /// For another connection to the same server.
+    /// For another connection to the same server, with the host, kind of TLS and character set that this one settled
+    /// on.
     const Login& login() const { return login_; }
 
     /// False once a call has found the connection lost.
@@ -97,6 +110,8 @@ private:
     };
 
     void connect(const std::string& host);
+    void log_in(const std::string& host, Tls tls);
+    void set_up_session();
     void require_writable();
     std::shared_ptr<Statement> prepare(const std::string& text);
     Rows open_rows(const Sql& statement, bool buffered);
@@ -107,6 +122,7 @@ private:
     int socket_ = -1;
     unsigned long server_thread_ = 0;
     std::size_t packet_bytes_max_ = 1 << 20;
+    bool binds_arrays_ = true;
     std::chrono::seconds lock_wait_limit_{0};
     std::unordered_map<std::string, std::shared_ptr<Statement>> statements_;
     std::unordered_map<std::string, ColumnCheck> column_checks_;

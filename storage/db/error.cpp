@@ -48,6 +48,7 @@ constexpr std::array known{
     Known{1180, Fault::unavailable},
     Known{1461, Fault::unavailable, "raise max_prepared_stmt_count"},
     Known{1045, Fault::denied, check_login},
+    Known{3159, Fault::denied, "the server demands TLS"},
     Known{1698, Fault::denied, check_login},
     Known{1130, Fault::denied, "StorageUser may not connect from this host"},
     Known{1044, Fault::denied, check_grants},

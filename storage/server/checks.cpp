@@ -49,6 +49,7 @@ std::vector<Finding> check_settings(Connection& db) {
 
 std::vector<Finding> check_character_sets(Connection& db) {
     std::vector<Finding> findings;
+    if (db.login().character_set == "latin1") return findings;  // Every byte is then stored as it comes.
     Rows narrow = db.query(
         Sql("select count(*), min(table_collation) from information_schema.tables where table_schema = database()"
             " and table_name like '%\\_table' and table_collation not like 'utf8mb4%'"));

@@ -115,13 +115,9 @@ TEST_CASE_METHOD(Files, "a bad line is refused with its place and cause") {
         {"DbdPort=-1", "from 0 to 65535"},
         {"DbdPort=6819x", "whole number"},
         {"MaxPurgeLimit=99999999999999999999999", "from 0 to 4294967295"},
-        {"MaxPurgeLimit=0", "at least 1"},
-        {"PurgeJobAfter=65536hours", "from 0 to 65535"},
+
         {"PurgeJobAfter=1.5months", "not a unit"},
-        {"JobPurge=70000", "from 0 to 65535"},
-        {"MaxQueryTimeRange=30days", "not a time"},
-        {"MaxQueryTimeRange=99999-0", "more than"},
-        {"CommunicationParameters=keepalivetime=9999999999", "whole number"},
+
         {"CommunicationParameters=DisableIPv4", "EnableIPv6"},
         {"TrackWCKey=on", "yes, no"},
         {"DebugLevel=loud", "debug5"},
@@ -139,7 +135,31 @@ TEST_CASE_METHOD(Files, "a bad line is refused with its place and cause") {
     CHECK_THROWS_WITH(with(line), Containing(main.string() + ", line 2: ") && Containing(cause));
 }
 
-TEST_CASE_METHOD(Files, "times and rival spellings mean what they mean to stock") {
+TEST_CASE_METHOD(Files, "a bad value that slurmdbd starts with is named, and ignored") {
+    const auto [line, cause] = GENERATE(table<std::string, std::string>({
+        {"MaxPurgeLimit=0", "at least 1"},
+        {"PurgeJobAfter=65536hours", "from 0 to 65535"},
+        {"JobPurge=70000", "from 0 to 65535"},
+        {"MaxQueryTimeRange=30days", "not a time"},
+        {"MaxQueryTimeRange=99999-0", "more than"},
+        {"CommunicationParameters=keepalivetime=9999999999", "whole number"},
+        {"AuthInfo=ttl=long", "whole number"},
+        {"StorageLoc=/var/log/slurm/accounting", "not the name of a database"},
+    }));
+    const Config config = with(line), usual;
+    CHECK_THAT(config.notices.at(0),
+               Containing(main.string() + ", line 2: ") && Containing(cause) && Containing("ignored"));
+    CHECK_FALSE(config.rollup.purge.jobs.purges());
+    CHECK(config.rollup.purge.rows_per_file == usual.rollup.purge.rows_per_file);
+    CHECK(config.max_query_seconds == infinite);
+    CHECK(config.keepalive_seconds == usual.keepalive_seconds);
+    CHECK(config.storage_loc == "slurm_acct_db");
+}
+
+TEST_CASE_METHOD(Files, "times and other spellings mean what they mean to slurmdbd") {
+    CHECK(with("DbdPort+=+6820").dbd_port == 6820);
+    CHECK(with("AuthAltTypes=jwt,").auth_alt_types == "auth/jwt");
+    CHECK(with("CommunicationParameters=keepalivetime=45s").keepalive_seconds == 45);
     CHECK(with("MaxQueryTimeRange=90").max_query_seconds == 5400);
     CHECK(with("MaxQueryTimeRange=1:02:03").max_query_seconds == 3723);
     CHECK(with("MaxQueryTimeRange=2-3").max_query_seconds == 2 * 86400 + 3 * 3600);

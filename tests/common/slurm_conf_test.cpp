@@ -26,3 +26,14 @@ TEST_CASE("the daemon is found in slurm.conf, whatever else that holds") {
         CHECK_THROWS_AS(common::read_slurm_conf(folder.path() / "slurm.conf"), std::runtime_error);
     }
 }
+
+TEST_CASE("slurm.conf may escape a #, and name its includes after the cluster") {
+    const test::Folder folder;
+    std::filesystem::create_directory(folder.path() / "v100");
+    std::ofstream(folder.path() / "v100/v100.conf") << "AccountingStoragePort=6820";
+    std::ofstream(folder.path() / "slurm.conf")
+        << "ClusterName=V100\nAccountingStorageHost=a\\#b # c\nInclude %c/%c.conf\n";
+    const common::ClientSettings settings = common::read_slurm_conf(folder.path() / "slurm.conf");
+    CHECK(settings.hosts == std::vector<std::string>{"a#b"});
+    CHECK(settings.port == 6820);
+}
