@@ -16,7 +16,10 @@ CLI::Option* add_option(CLI::App& parser, const Option& option, Invocation& invo
     if (name == "-o") return parser.add_option(name, invocation.overrides, option.help)->allow_extra_args(false);
     const auto store = [&invocation, name](const std::string& value) { invocation.options[name] = value; };
     if (option.value.empty()) return parser.add_flag_callback(name, [store] { store(""); }, option.help);
-    return parser.add_option_function<std::string>(name, store, option.help);
+    if (!option.repeats) return parser.add_option_function<std::string>(name, store, option.help);
+    return parser.add_option_function<std::string>(name, store, option.help)
+        ->delimiter(',')
+        ->multi_option_policy(CLI::MultiOptionPolicy::Join);
 }
 
 CLI::App* add_command(CLI::App& parent, const Command& command, Invocation& invocation) {

@@ -54,6 +54,8 @@ inline constexpr seconds heartbeat_interval{3};
 
 // Monitoring.
 inline constexpr seconds network_silence{15};
+inline constexpr seconds intake_stall{15};
+inline constexpr seconds intake_given_up{60};
 inline constexpr seconds cluster_metrics_interval{30};
 inline constexpr unsigned metrics_connections = 256;
 

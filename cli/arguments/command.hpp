@@ -17,6 +17,7 @@ struct Option {
     std::string value;  ///< What the help calls its value. Empty for a flag; `a|b` allows only those words.
     std::string help;
     bool required = false;
+    bool repeats = false;  ///< If given again, the values make one list.
 
     bool stands_alone() const { return !name.starts_with('-'); }
 

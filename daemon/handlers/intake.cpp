@@ -3,6 +3,7 @@
 #include "base/calendar.hpp"
 #include "common/state/set_aside.hpp"
 #include "daemon/handlers/registration.hpp"
+#include "daemon/monitoring/intake_stalls.hpp"
 #include "daemon/monitoring/metrics.hpp"
 #include "storage/intake/decoded_record.hpp"
 #include "storage/intake/store.hpp"
@@ -50,6 +51,7 @@ public:
 
     /// Adds one reply for each message, but stops after a request that failed. If it throws, those in `replies` hold.
     void take(std::span<const std::string_view> messages) try {
+        health::IntakeAttempt attempt(session_.cluster);
         adopt_controller(call_);
         for (const std::string_view message : messages) {
             if (answer_ && is_queued_request(type_of(message))) {
@@ -60,6 +62,7 @@ public:
             }
         }
         store_gathered();
+        attempt.succeed();
     } catch (const Error& error) {
         // The cluster's tables are gone, so it must be added again before the next try.
         if (storage::fault_of(error) == storage::Fault::missing) session_.registration.reset();

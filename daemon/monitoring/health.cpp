@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "daemon/limits.hpp"
+#include "daemon/monitoring/intake_stalls.hpp"
 
 namespace tally::daemon::health {
 namespace {
@@ -61,6 +62,7 @@ Verdict readiness() {
     if (now != Phase::serving) return {false, describe(now)};
     if (Verdict alive = liveness(); !alive.good) return alive;
     if (Clock::now() > database_good_until.load()) return {false, "the database takes no writes; the log says why"};
+    if (!intake_stalls().empty()) return {false, "a controller's records are not getting stored; the log says why"};
     return {true, describe(now)};
 }
 

@@ -9,6 +9,7 @@
 #include "base/calendar.hpp"
 #include "base/shared.hpp"
 #include "daemon/monitoring/health.hpp"
+#include "daemon/monitoring/intake_stalls.hpp"
 #include "storage/db/retries.hpp"
 
 namespace tally::daemon::metrics {
@@ -62,6 +63,10 @@ std::vector<prometheus::MetricFamily> collect_state() {
     gauge("start_time_seconds", "When this process started", {}, counts().started);
     gauge("ready", "Whether /readyz succeeds", {}, health::readiness().good);
     gauge("standby", "Whether it waits for the primary to fail", {}, health::phase() == health::Phase::standing_by);
+    Time longest_stall = 0;
+    for (const health::Stall& stall : health::intake_stalls()) longest_stall = std::max(longest_stall, stall.seconds);
+    gauge("intake_stalled_seconds", "How long a controller has tried in vain to store its records, once that is 15 s",
+          {}, longest_stall);
     family<Counter>(now, "database_retries_total", "Transactions redone after a deadlock or a lock wait")
         .Add({})
         .Increment(static_cast<double>(storage::retries.load()));

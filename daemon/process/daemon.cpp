@@ -9,6 +9,7 @@
 #include "daemon/handlers/registration.hpp"
 #include "daemon/monitoring/endpoint.hpp"
 #include "daemon/monitoring/health.hpp"
+#include "daemon/monitoring/stall_reports.hpp"
 #include "daemon/monitoring/watchdog.hpp"
 #include "daemon/net/server.hpp"
 #include "daemon/process/standby.hpp"
@@ -53,6 +54,7 @@ void serve(CurrentConfig& loaded, Role role, const std::function<void()>& reconf
     services.rollups.start();
     std::jthread watching([&] { monitor.watch(stop); });
     const std::jthread recalling([&] { recall_controllers(services, *controllers, stop); });
+    const std::jthread reporting([&] { report_stalls(loaded.get()->config, stop); });
     const std::jthread measuring([&] {
         if (loaded.get()->config.metrics_listen) keep_cluster_metrics(services, stop);
     });

@@ -1,8 +1,14 @@
 #include "cli/commands/doctor/checkup.hpp"
 
+#include <algorithm>
+
 namespace tally::cli {
 
 bool Checkup::run(std::string check, std::string cluster, const std::string& cure, const std::function<void()>& work) {
+    if (std::ranges::count(skipped_, check) > 0) {
+        skip(std::move(check), std::move(cluster), "left out by --skip");
+        return true;
+    }
     check_ = std::move(check);
     cluster_ = std::move(cluster);
     worst_ = Verdict::ok;

@@ -19,6 +19,9 @@ public:
         std::string cure;
     };
 
+    /// The checks named in `skipped` are not run.
+    explicit Checkup(std::vector<std::string> skipped) : skipped_(std::move(skipped)) {}
+
     /// What `work` throws is an error, which `cure` cures. False after any error.
     bool run(std::string check, std::string cluster, const std::string& cure, const std::function<void()>& work);
 
@@ -34,6 +37,7 @@ public:
 private:
     void say(Verdict verdict, std::string text, std::string cure);
 
+    std::vector<std::string> skipped_;
     std::vector<Result> results_;
     std::string check_, cluster_;
     Verdict worst_ = Verdict::ok;

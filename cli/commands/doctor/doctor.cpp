@@ -1,5 +1,8 @@
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
+#include "base/text.hpp"
 #include "cli/commands/doctor/checkup.hpp"
 #include "cli/output/output.hpp"
 
@@ -10,8 +13,22 @@ using Verdict = Checkup::Verdict;
 
 constexpr std::array verdict_names{"ok", "skipped", "warning", "error"};
 
+/// Those that the others do not depend on.
+const std::vector<std::string> optional_checks{"authentication", "records",    "intake",  "innodb", "character_set",
+                                               "daemon",         "controller", "orphans", "rollup", "gpu_types"};
+
+std::vector<std::string> checks_to_skip(const Invocation& invocation) {
+    std::vector<std::string> names = invocation.list("--skip");
+    for (std::string& name : names) {
+        name = lower_case(name);
+        if (std::ranges::count(optional_checks, name) == 0)
+            throw std::runtime_error(fmt::format("--skip takes {}, not \"{}\"", join(optional_checks, ", "), name));
+    }
+    return names;
+}
+
 Checkup examine(const Invocation& invocation) {
-    Checkup checkup;
+    Checkup checkup(checks_to_skip(invocation));
     std::optional<storage::Connection> db;
     if (!check_host(checkup, invocation)) {
         checkup.skip("database", "", "the other checks need the configuration");
@@ -54,7 +71,8 @@ Command doctor() {
             "doctor",
             "Check the configuration, the database and each cluster, and name the cures. It changes nothing",
             "tallyctl doctor",
-            {cluster_option},
+            {cluster_option,
+             {"--skip", "CHECK", "Leave out a check, such as innodb; may be a list, or repeated", false, true}},
             run_doctor};
 }
 

@@ -5,6 +5,7 @@
 #include "cli/output/output.hpp"
 #include "common/auth/authenticator.hpp"
 #include "common/state/set_aside.hpp"
+#include "common/state/stall_note.hpp"
 
 namespace tally::cli {
 namespace {
@@ -51,6 +52,12 @@ void check_records(Checkup& checkup, const common::Config& config) {
     checkup.all_well("no records are set aside");
 }
 
+void check_intake(Checkup& checkup, const common::Config& config) {
+    if (const Text stall = common::read_stall_note(config))
+        checkup.fail(*stall, "see the daemon's log, and look for a client that holds a lock with SHOW PROCESSLIST");
+    checkup.all_well("no daemon on this host reports records that it cannot store");
+}
+
 }  // namespace
 
 bool check_host(Checkup& checkup, const Invocation& invocation) {
@@ -63,10 +70,13 @@ bool check_host(Checkup& checkup, const Invocation& invocation) {
     checkup.run("authentication", "", "start munged, or correct AuthInfo or the key file that is named",
                 [&] { check_authentication(checkup, config); });
     if (::access(config.state_dir.c_str(), R_OK | X_OK) != 0 && errno == EACCES) {
-        checkup.skip("records", "", fmt::format("you may not read StateDir, {}", config.state_dir));
+        for (const char* check : {"records", "intake"})
+            checkup.skip(check, "", fmt::format("you may not read StateDir, {}", config.state_dir));
     } else {
         checkup.run("records", "", "see that StateDir is a folder of SlurmUser's",
                     [&] { check_records(checkup, config); });
+        checkup.run("intake", "", "see that StateDir is a folder of SlurmUser's",
+                    [&] { check_intake(checkup, config); });
     }
     return true;
 }
