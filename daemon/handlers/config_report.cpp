@@ -98,9 +98,9 @@ ConfigReport config_report(const common::Config& config) {
     };
 }
 
-std::vector<ConfigPair> config_pairs(const common::Config& config) {
+std::vector<ConfigPair> config_pairs(const common::Config& config, bool with_storage) {
     const rollup::PurgePolicy& purge = config.rollup.purge;
-    return {
+    std::vector<ConfigPair> pairs{
         {"AllowNoDefAcct", shown(config.allow_no_default_account)},
         {"ArchiveDir", purge.archive_dir},
         {"ArchiveEvents", shown(purge.events.archive)},
@@ -149,15 +149,27 @@ std::vector<ConfigPair> config_pairs(const common::Config& config) {
         {"PurgeJobScriptAfter", shown(purge.scripts)},
         {"PurgeJobEnvAfter", shown(purge.environments)},
         {"SLURMDBD_CONF", config.path.string()},
-        {"SLURMDBD_VERSION", "tallydbd " TALLY_VERSION},
+        // Scripts read the first word for a version of Slurm.
+        {"SLURMDBD_VERSION", fmt::format("{}.0 (tallydbd " TALLY_VERSION ")", release_of(newest_version).name)},
         {"SlurmUser", fmt::format("{}({})", config.slurm_user, config.slurm_uid)},
+        {"StorageBackupHost", shown(config.storage_backup_host)},
+        {"StorageHost", config.storage_host},
+        {"StorageLoc", config.storage_loc},
+        {"StorageParameters", shown(config.storage_parameters)},
+        {"StoragePort", std::to_string(config.storage_port)},
         {"StorageType", config.storage_type},
+        {"StorageUser", shown(config.storage_user)},
         {"TCPTimeout", fmt::format("{} secs", config.tcp_timeout_seconds)},
         {"TLSParameters", shown(config.tls_parameters)},
         {"TLSType", config.tls_type},
         {"TrackWCKey", shown(config.rollup.track_wckey)},
         {"TrackSlurmctldDown", shown(config.track_slurmctld_down)},
     };
+    if (!with_storage)
+        std::erase_if(pairs, [](const ConfigPair& pair) {
+            return pair.name->starts_with("Storage") && pair.name != "StorageType";
+        });
+    return pairs;
 }
 
 }  // namespace tally::daemon

@@ -102,7 +102,7 @@ private:
     }
 
     void serve(tcp::socket socket) {
-        auto session = std::make_shared<Session>(++sessions_, host_of(peer_));
+        auto session = std::make_shared<Session>(++sessions_, host_of(peer_), peer_.port());
         accept();
         const auto loaded = services_.loaded.get();
         const common::Config& config = loaded->config;

@@ -55,9 +55,13 @@ Reply refuse_unserved(const Session& session, MessageType type) {
 Reply answer_frame(Services& services, Session& session, std::string_view frame) {
     if (session.abandoned()) return {};
     Call call(services, session);
-    if (!session.authenticated) return answer_handshake(call, split_packet(frame));
-    Reply reply = answer(call, split_packet(frame));
+    const Packet request = split_packet(frame);
+    Reply reply = session.authenticated ? answer(call, request) : answer_handshake(call, request);
     if (session.admin_transaction) session.admin_transaction->pause();
+    if (call.config().audit_requests && session.authenticated) {
+        log::info("AUDIT_RPCS: msg_type={} uid={} client=[{}:{}] protocol={}", name(request.type), session.identity.uid,
+                  session.host, session.port, u16{session.version});
+    }
     return reply;
 }
 

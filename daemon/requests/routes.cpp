@@ -29,7 +29,7 @@ std::span<const Route> routes() {
     static const std::vector<Route> table{
         // The daemon
         route(Type::fini,                  Rank::user,          RunOn::none,       finish),
-        route(Type::get_config,            Rank::user,          RunOn::none,       get_config),
+        route(Type::get_config,            Rank::user,          RunOn::query,      get_config),
         route(Type::get_stats,             Rank::administrator, RunOn::query,      get_stats, Type::got_stats),
         route(Type::clear_stats,           Rank::administrator, RunOn::query,      clear_stats),
         route(Type::reconfig,              Rank::administrator, RunOn::background, reconfigure),

@@ -13,10 +13,12 @@ namespace tally::daemon {
 /// What is known about one connection. It has one request in flight, so only `abandon` needs a lock.
 class Session {
 public:
-    Session(u64 number, std::string address) : id(number), host(std::move(address)) {}
+    Session(u64 number, std::string address, u16 client_port = 0)
+        : id(number), host(std::move(address)), port(client_port) {}
 
     const u64 id;
     const std::string host;
+    const u16 port;
 
     // Set by the handshake.
     bool authenticated = false;
