@@ -12,6 +12,7 @@
 #include "daemon/process/arguments.hpp"
 #include "daemon/process/daemon.hpp"
 #include "daemon/process/process.hpp"
+#include "daemon/process/read_only.hpp"
 #include "storage/schema/schema.hpp"
 
 namespace tally::daemon {
@@ -23,6 +24,11 @@ void open_log(const common::Config& config, const Arguments& arguments) {
 
 void log_notices(const common::Config& config) {
     for (const std::string& notice : config.notices) log::warning("{}", notice);
+}
+
+common::Config read_config(const std::filesystem::path& path, const Arguments& arguments) {
+    return arguments.read_only ? load_read_only_config(path, arguments.overrides)
+                               : common::load_config(path, arguments.overrides);
 }
 
 int print_schema_version(const common::Config& config) {
@@ -69,10 +75,14 @@ int serve(const Arguments& arguments, const std::filesystem::path& config_path, 
     CurrentConfig loaded{LoadedConfig(std::move(initial))};
     const auto first = loaded.get();
     const common::Config& config = first->config;
-    replace_running_daemon(config);
+    if (!config.read_only) replace_running_daemon(config);
     if (!arguments.foreground) detach();
     open_log(config, arguments);
-    std::optional<PidFile> pid_file(std::in_place, config);
+    std::optional<PidFile> pid_file;
+    if (!config.read_only) {
+        pid_file.emplace(config);
+        create_state_dir(config);
+    }
     become_slurm_user(config);
     if (!arguments.foreground || arguments.enter_log_folder) enter_log_folder(config);
     for (const std::string& problem : common::archive_path_problems(config))
@@ -80,7 +90,7 @@ int serve(const Arguments& arguments, const std::filesystem::path& config_path, 
 
     const auto reopen_log = [&] { open_log(loaded.get()->config, arguments); };
     const std::function<void()> reconfigure = [&] {
-        loaded.replace(LoadedConfig(common::load_config(config_path, arguments.overrides)));
+        loaded.replace(LoadedConfig(read_config(config_path, arguments)));
         reopen_log();
         log_notices(loaded.get()->config);
         log::info("read the configuration again");
@@ -89,7 +99,8 @@ int serve(const Arguments& arguments, const std::filesystem::path& config_path, 
     std::stop_source stop;
     std::future<void> running = std::async(std::launch::async, [&] {
         try {
-            run_daemon(loaded, reconfigure, stop.get_token());
+            config.read_only ? run_read_only(loaded, stop.get_token())
+                             : run_daemon(loaded, reconfigure, stop.get_token());
         } catch (...) {
             ::kill(::getpid(), SIGTERM);
             throw;
@@ -117,7 +128,7 @@ int run(const Arguments& arguments) {
         return 0;
     }
     const std::filesystem::path path = std::filesystem::absolute(common::default_config_path());
-    common::Config config = common::load_config(path, arguments.overrides);
+    common::Config config = read_config(path, arguments);
     return arguments.action == Action::schema_version ? print_schema_version(config)
                                                       : serve(arguments, path, std::move(config));
 }

@@ -33,11 +33,15 @@ Slurm's accounting daemon. It reads slurmdbd.conf, in the folder of $SLURM_CONF 
   -v            Log more. May be repeated.
   -V            Print the version.
   -h            Print this help.
+  --read-only   Serve queries beside the running daemon, in the foreground, on the port after DbdPort or the one
+                that -o DbdPort names. It writes nothing, and refuses controllers and changes.
 )";
 
 Arguments parse_arguments(int count, char** words) {
     using Action = Arguments::Action;
-    constexpr std::array long_forms{option{"help", no_argument, nullptr, 'h'},
+    constexpr int read_only_flag = 256;
+    constexpr std::array long_forms{option{"read-only", no_argument, nullptr, read_only_flag},
+                                    option{"help", no_argument, nullptr, 'h'},
                                     option{"version", no_argument, nullptr, 'V'}, option{}};
     Arguments parsed;
     optind = 0;
@@ -52,6 +56,7 @@ Arguments parse_arguments(int count, char** words) {
             case 'u': parsed.action = Action::schema_version; break;
             case 'v': ++parsed.verbosity; break;
             case 'V': parsed.action = Action::version; break;
+            case read_only_flag: parsed.read_only = parsed.foreground = true; break;
             case ':': throw std::invalid_argument(fmt::format("-{:c} needs a value", optopt));
             default:
                 throw std::invalid_argument(optopt ? fmt::format("unknown option -{:c}", optopt)

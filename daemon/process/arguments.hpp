@@ -4,12 +4,13 @@
 
 namespace tally::daemon {
 
-/// slurmdbd's flags, and our `-o`.
+/// slurmdbd's flags, and our `-o` and `--read-only`.
 struct Arguments {
     enum class Action { serve, help, version, schema_version };
 
     Action action = Action::serve;
     bool foreground = false;
+    bool read_only = false;
     bool enter_log_folder = false;
     int verbosity = 0;
     std::optional<int> nice;

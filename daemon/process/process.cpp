@@ -73,8 +73,11 @@ PidFile::~PidFile() {
     if (file_) ::unlink(path_.c_str());
 }
 
-void become_slurm_user(const common::Config& config) {
+void create_state_dir(const common::Config& config) {
     if (::mkdir(config.state_dir.c_str(), 0700) == 0) give_to_slurm_user(config.state_dir, config);
+}
+
+void become_slurm_user(const common::Config& config) {
     if (::geteuid() == config.slurm_uid) return;
     if (::geteuid() != 0) {
         throw std::runtime_error(

@@ -26,7 +26,10 @@ private:
     os::Descriptor file_;
 };
 
-/// Root hands over the log and the state folder, and becomes SlurmUser. Throws for any other user.
+/// For SlurmUser, unless it exists.
+void create_state_dir(const common::Config& config);
+
+/// Root hands over the log, and becomes SlurmUser. Throws for any other user.
 void become_slurm_user(const common::Config& config);
 
 void enter_log_folder(const common::Config& config);

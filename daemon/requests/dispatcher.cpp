@@ -24,6 +24,8 @@ void check_rank(Call& call, const Route& route) {
 }
 
 Reply answer_or_throw(Call& call, const Route& route, Packet request) {
+    if (call.config().read_only && route.run_on != RunOn::query && route.run_on != RunOn::none)
+        throw Error(Code::access_denied, "This daemon was started with --read-only, and takes no records or changes");
     if (route.run_on == RunOn::query) call.stop_if_abandoned();
     check_rank(call, route);
     if (route.run_on != RunOn::change) return route.answer(call, request);
