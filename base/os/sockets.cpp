@@ -11,6 +11,7 @@
 #include <iterator>
 #include <sstream>
 
+#include "base/os/descriptor.hpp"
 #include "base/text.hpp"
 
 namespace tally::os {
@@ -26,6 +27,16 @@ void tune_socket(int socket, const Keepalive& keepalive) {
 bool readable(int socket, std::chrono::milliseconds wait) {
     pollfd watched{.fd = socket, .events = POLLIN | POLLRDHUP, .revents = 0};
     return ::poll(&watched, 1, static_cast<int>(wait.count())) != 0;
+}
+
+u16 free_port() {
+    const Descriptor socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    sockaddr_in address{.sin_family = AF_INET};
+    socklen_t size = sizeof address;
+    auto* const general = reinterpret_cast<sockaddr*>(&address);
+    if (::bind(socket.get(), general, size) != 0 || ::getsockname(socket.get(), general, &size) != 0)
+        throw_errno("cannot find a free port");
+    return ntohs(address.sin_port);
 }
 
 std::set<u16> listening_ports(int pid) {

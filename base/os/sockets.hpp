@@ -27,6 +27,9 @@ void tune_socket(int socket, const Keepalive& keepalive);
 /// Whether the peer has hung up, or sent something. It waits that long at most.
 bool readable(int socket, std::chrono::milliseconds wait = {});
 
+/// A TCP port that is free at this moment.
+u16 free_port();
+
 /// The TCP ports on which a process listens. If its descriptors are hidden from us, all those of its user.
 std::set<u16> listening_ports(int pid);
 

@@ -12,11 +12,13 @@
 #include <array>
 #include <csignal>
 
+#include "base/os/sockets.hpp"
+#include "base/text.hpp"
+
 namespace tally::os {
 namespace {
 
-constexpr std::size_t output_bytes_max = 1 << 20;
-constexpr int poll_milliseconds = 20;
+constexpr int poll_milliseconds = 5;
 
 std::vector<char*> pointers_to(const std::vector<std::string>& words) {
     std::vector<char*> pointers;
@@ -56,7 +58,7 @@ pid_t spawn(const Command& command, const std::vector<int>& descriptors) {
 }
 
 /// Waits briefly for output. False if none came.
-bool collect(const Descriptor& pipe, std::string& output, int milliseconds) {
+bool collect(const Descriptor& pipe, std::string& output, std::size_t output_bytes_max, int milliseconds) {
     pollfd readable{.fd = pipe.get(), .events = POLLIN, .revents = 0};
     if (::poll(&readable, 1, milliseconds) <= 0) return false;
     std::array<char, 4096> buffer;
@@ -78,12 +80,13 @@ Descriptor memory_file() {
 
 }  // namespace
 
-std::string run(const Command& command, const std::stop_token& stop) {
+Ending run_to_end(const Command& command, const std::stop_token& stop) {
     std::array<int, 2> ends{};
     if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
     const Descriptor reading(ends[0]), writing(ends[1]);
-    const pid_t child = spawn(
-        command, {-1, writing.get(), command.errors == Command::Errors::with_output ? writing.get() : STDERR_FILENO});
+    using enum Command::Errors;
+    const int errors = command.errors == with_output ? writing.get() : command.errors == nowhere ? -1 : STDERR_FILENO;
+    const pid_t child = spawn(command, {-1, writing.get(), errors});
     const std::string& program = command.arguments[0];
     const auto deadline = std::chrono::steady_clock::now() + command.time_limit;
 
@@ -97,11 +100,33 @@ std::string run(const Command& command, const std::stop_token& stop) {
                 stop.stop_requested() ? program + " was stopped"
                                       : fmt::format("{} did not end within {} s", program, command.time_limit.count()));
         }
-        collect(reading, output, poll_milliseconds);
+        collect(reading, output, command.output_bytes_max, poll_milliseconds);
     }
-    while (output.size() < output_bytes_max && collect(reading, output, 0)) continue;
-    if (status != 0) throw std::runtime_error(failure_of(program, status));
-    return output;
+    while (output.size() < command.output_bytes_max && collect(reading, output, command.output_bytes_max, 0)) continue;
+    return {status, std::move(output)};
+}
+
+std::string run(const Command& command, const std::stop_token& stop) {
+    Ending ending = run_to_end(command, stop);
+    if (ending.status != 0) throw std::runtime_error(failure_of(command.arguments[0], ending.status));
+    return std::move(ending.output);
+}
+
+std::vector<std::string> environment_with(const std::string& name, const std::string& value) {
+    std::vector<std::string> variables{name + '=' + value};
+    for (char** variable = environ; *variable; ++variable) {
+        if (!std::string_view(*variable).starts_with(name + '=')) variables.emplace_back(*variable);
+    }
+    return variables;
+}
+
+Text find_in_path(const std::string& name) {
+    const char* folders = std::getenv("PATH");
+    for (const std::string_view folder : split(folders ? folders : "/usr/bin", ':')) {
+        const std::string path = fmt::format("{}/{}", folder, name);
+        if (folder.starts_with('/') && ::access(path.c_str(), X_OK) == 0) return path;
+    }
+    return std::nullopt;
 }
 
 Child::Child(const Command& command, std::string_view secret)
@@ -138,6 +163,8 @@ void Child::write(std::string_view bytes) {
         throw std::runtime_error(program_ + " ended before its input did");
     }
 }
+
+bool Child::has_output() const { return readable(socket_.get()); }
 
 void Child::finish() {
     ::shutdown(socket_.get(), SHUT_WR);

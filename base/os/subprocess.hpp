@@ -13,8 +13,23 @@ struct Command {
     std::vector<std::string> environment;  ///< NAME=VALUE. The program gets no other variables.
     std::chrono::seconds time_limit;
     /// Where `run` sends its standard error.
-    enum class Errors { to_ours, with_output } errors = Errors::to_ours;
+    enum class Errors { to_ours, with_output, nowhere } errors = Errors::to_ours;
+    std::size_t output_bytes_max = 1 << 20;  ///< What it prints beyond this is dropped.
 };
+
+struct Ending {
+    int status = 0;  ///< As waitpid gives it.
+    std::string output;
+};
+
+/// As `run`, but a program that fails is no error.
+Ending run_to_end(const Command& command, const std::stop_token& stop = {});
+
+/// This process's environment, with one variable set.
+std::vector<std::string> environment_with(const std::string& name, const std::string& value);
+
+/// The path of a program in `$PATH`, if it is there.
+Text find_in_path(const std::string& name);
 
 /// Runs a program to its end, and returns the start of its standard output. Throws std::runtime_error, naming the
 /// program and the cause, if it cannot be run, fails, or is killed for taking too long or because of `stop`.
@@ -36,6 +51,9 @@ public:
 
     /// To its standard input. It must not print much meanwhile.
     void write(std::string_view bytes);
+
+    /// Whether it has printed something, or has ended.
+    bool has_output() const;
 
     /// Ends its input and waits. If it fails, throws std::runtime_error with its last words.
     void finish();

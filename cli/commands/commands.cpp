@@ -4,6 +4,7 @@ namespace tally::cli {
 
 Command usage_report();
 Command jobs_report();
+Command rehearse();
 Command doctor();
 Command orphans_list();
 Command orphans_repair();
@@ -26,7 +27,7 @@ std::vector<Command> commands() {
     // clang-format off
     return {
         usage_report(), jobs_report(),
-        doctor(),
+        rehearse(), doctor(),
         orphans_list(), orphans_repair(),
         backup(), backup_verify(), restore(),
         rollup_status(), rollup_backfill(), rollup_verify(),

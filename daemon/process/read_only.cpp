@@ -1,6 +1,9 @@
 #include "daemon/process/read_only.hpp"
 
+#include <csignal>
+
 #include "base/os/pause.hpp"
+#include "base/os/sockets.hpp"
 #include "common/config/database_login.hpp"
 #include "daemon/net/server.hpp"
 #include "storage/schema/schema.hpp"
@@ -30,7 +33,11 @@ void run_read_only(CurrentConfig& loaded, const std::stop_token& stop) {
     services.pending_unix_users.start();
     Server server(services);
     log::info("tallydbd {} started, read-only, on port {}", TALLY_VERSION, first->config.dbd_port);
-    while (os::pause(stop, std::chrono::hours(1))) continue;
+    // `tallyctl rehearse` gives us a socket for standard input, which closes however that ends.
+    const bool has_parent = std::filesystem::is_socket("/proc/self/fd/0");
+    while (os::pause(stop, std::chrono::milliseconds(200))) {
+        if (has_parent && os::readable(STDIN_FILENO)) ::kill(::getpid(), SIGTERM);
+    }
     server.stop();
     services.replica.close();
     pool.close();

@@ -11,11 +11,7 @@ namespace tally::storage::dump {
 namespace {
 
 std::string find_program(const std::string& name) {
-    const char* path = std::getenv("PATH");
-    std::istringstream folders(path ? path : "/usr/bin");
-    for (std::string folder; std::getline(folders, folder, ':');) {
-        if (folder.starts_with('/') && ::access((folder + '/' + name).c_str(), X_OK) == 0) return folder + '/' + name;
-    }
+    if (const Text path = os::find_in_path(name)) return *path;
     throw std::runtime_error(name + " is not in PATH; install the package mariadb-client");
 }
 
