@@ -44,8 +44,12 @@ struct Header {
 
 void layout(auto& wire, Is<Credential> auto& credential) {
     wire("plugin", credential.plugin);
-    wire.require(credential.plugin >= AuthPlugin::munge && credential.plugin <= AuthPlugin::slurm,
+    wire.require(credential.plugin >= AuthPlugin::none && credential.plugin <= AuthPlugin::slurm,
                  "names no known kind of authentication");
+    if (credential.plugin == AuthPlugin::none) {
+        wire("uid", credential.uid);
+        wire("gid", credential.gid);
+    }
     wire("token", credential.token);
     if (credential.plugin == AuthPlugin::jwt) wire("user", credential.user);
 }

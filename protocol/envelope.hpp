@@ -6,12 +6,15 @@
 
 namespace tally::protocol {
 
-enum class AuthPlugin : u32 { munge = 101, jwt = 102, slurm = 103 };
+enum class AuthPlugin : u32 { none = 100, munge = 101, jwt = 102, slurm = 103 };
 
 struct Credential {
     AuthPlugin plugin = AuthPlugin::munge;
     Text token;
     Text user;  ///< Only with jwt: whom the bearer wants to act as.
+    // Only with none, where the sender is believed. Its `token` is the name of its host.
+    u32 uid = 0;
+    u32 gid = 0;
 };
 
 namespace header_flag {

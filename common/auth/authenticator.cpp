@@ -1,5 +1,8 @@
 #include "common/auth/authenticator.hpp"
 
+#include <unistd.h>
+
+#include "base/os/sockets.hpp"
 #include "common/auth/munge.hpp"
 #include "common/auth/token.hpp"
 
@@ -20,12 +23,15 @@ std::string sha3_binding(const Envelope& message) {
 }  // namespace
 
 Authenticator::Authenticator(const Config& config)
-    : own_plugin_(config.auth_type == "auth/slurm" ? AuthPlugin::slurm : AuthPlugin::munge),
+    : own_plugin_(config.auth_type == "auth/slurm"  ? AuthPlugin::slurm
+                  : config.auth_type == "auth/none" ? AuthPlugin::none
+                                                    : AuthPlugin::munge),
       signs_with_sha3_(config.hash_plugin.starts_with("hash/sha3")),
       takes_sha3_(list_option(config.hash_plugin, "hash/sha3")),
       allow_unbound_(!list_option(config.communication_parameters, "block_null_hash")),
       allow_type_only_(!list_option(config.communication_parameters, "block_zero_hash")) {
     const std::string types = config.auth_type + ',' + config.auth_alt_types;
+    believes_anyone_ = list_option(types, "auth/none").has_value();
     if (list_option(types, "auth/munge")) munge_socket_ = config.munge_socket;
     if (list_option(types, "auth/jwt")) jwt_.emplace(config);
     if (list_option(types, "auth/slurm")) slurm_keys_.emplace(config.path.parent_path(), config.auth_info);
@@ -33,6 +39,7 @@ Authenticator::Authenticator(const Config& config)
 
 Identity Authenticator::verify(const Envelope& message) const {
     const Credential& credential = message.credential;
+    if (credential.plugin == AuthPlugin::none && believes_anyone_) return {credential.uid};
     Identity identity = credential.plugin == AuthPlugin::jwt && jwt_
                             ? jwt_->verify(credential.token.value_or(""), credential.user)
                             : verify_bound(message);
@@ -64,7 +71,15 @@ void Authenticator::check_binding(const std::string& payload, const Envelope& me
     throw Error(Code::incomplete_packet, "the credential's hash does not match the message");
 }
 
+Credential unproven_credential() {
+    return {.plugin = AuthPlugin::none, .token = os::host_name(), .uid = ::geteuid(), .gid = ::getegid()};
+}
+
 void Authenticator::sign(Envelope& message) const {
+    if (own_plugin_ == AuthPlugin::none) {
+        message.credential = unproven_credential();
+        return;
+    }
     const std::string payload = signs_with_sha3_ ? sha3_binding(message) : binding(message.type, message.body);
     message.credential = {own_plugin_, own_plugin_ == AuthPlugin::slurm ? slurm_keys_->sign(payload)
                                                                         : munge::encode(*munge_socket_, payload)};

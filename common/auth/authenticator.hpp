@@ -22,7 +22,8 @@ private:
     void check_binding(const std::string& payload, const protocol::Envelope& message) const;
 
     protocol::AuthPlugin own_plugin_;
-    Text munge_socket_;  ///< Null without auth/munge.
+    Text munge_socket_;             ///< Null without auth/munge.
+    bool believes_anyone_ = false;  ///< auth/none
     bool signs_with_sha3_;
     bool takes_sha3_;
     bool allow_unbound_;
@@ -30,5 +31,8 @@ private:
     std::optional<JwtVerifier> jwt_;
     std::optional<SlurmKeys> slurm_keys_;
 };
+
+/// That of auth/none, which only says who we are.
+protocol::Credential unproven_credential();
 
 }  // namespace tally::common

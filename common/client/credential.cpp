@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/text.hpp"
+#include "common/auth/authenticator.hpp"
 #include "common/auth/munge.hpp"
 #include "common/auth/slurm_keys.hpp"
 #include "common/client/handshake.hpp"
@@ -13,13 +16,14 @@ namespace {
 
 using namespace protocol;
 
+constexpr const char* slurmdbd_sack_socket = "/run/slurmdbd/sack.socket";
 constexpr u32 sack_create = 64001;
 constexpr std::size_t token_bytes_max = 1 << 20;
 constexpr std::chrono::seconds sack_patience{10};
 
 std::vector<std::string> sack_sockets(const std::string& cluster) {
     if (const char* given = std::getenv("SLURM_SACK_SOCKET")) return {given};
-    std::vector<std::string> paths{"/run/slurm/sack.socket", "/run/slurmctld/sack.socket", "/run/slurmdbd/sack.socket"};
+    std::vector<std::string> paths{"/run/slurm/sack.socket", "/run/slurmctld/sack.socket", slurmdbd_sack_socket};
     if (!cluster.empty()) paths.insert(paths.begin(), fmt::format("/run/slurm-{}/sack.socket", cluster));
     return paths;
 }
@@ -63,6 +67,17 @@ std::string slurm_token(const ClientAuth& auth, const std::string& payload) {
 
 }  // namespace
 
+bool has_sack_socket(const std::string& cluster) {
+    return std::ranges::any_of(sack_sockets(cluster), [](const std::string& path) {
+        try {
+            const PeerConnection probe(path);
+            return path != slurmdbd_sack_socket;  // That one goes with slurmdbd.
+        } catch (const std::runtime_error&) {
+            return false;
+        }
+    });
+}
+
 void sign_as_client(Envelope& message, const ClientAuth& auth) {
     // Every daemon takes this hash, whatever its HashPlugin.
     const std::string payload = binding(message.type, message.body);
@@ -73,6 +88,8 @@ void sign_as_client(Envelope& message, const ClientAuth& auth) {
         message.credential = {AuthPlugin::jwt, token};
     } else if (is("slurm")) {
         message.credential = {AuthPlugin::slurm, slurm_token(auth, payload)};
+    } else if (is("none")) {
+        message.credential = unproven_credential();
     } else if (is("munge") || auth.auth_type.empty()) {
         message.credential = {AuthPlugin::munge, munge::encode(munge_socket_in(auth.auth_info), payload)};
     } else {

@@ -19,4 +19,7 @@ struct ClientAuth {
 /// read it. It blocks, and throws with the cause.
 void sign_as_client(protocol::Envelope& message, const ClientAuth& auth);
 
+/// Whether sackd, slurmd or slurmctld listens on this host, which Slurm's commands need under auth/slurm.
+bool has_sack_socket(const std::string& cluster);
+
 }  // namespace tally::common

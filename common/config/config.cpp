@@ -134,6 +134,10 @@ Config load_config(const fs::path& path, const std::vector<std::string>& overrid
         throw ConfigError(path.string() + ": StorageType=accounting_storage/mysql is missing");
     }
 
+    if (list_option(config.auth_type + ',' + config.auth_alt_types, "auth/none")) {
+        config.notices.emplace_back(
+            "AUTH/NONE IS IN USE: ANYONE WHO CAN REACH DbdPort CAN ACT AS ROOT, AND READ OR CHANGE ALL ACCOUNTING");
+    }
     if (config.dbd_addr.empty()) config.dbd_addr = config.dbd_host;
     look_up_slurm_user(config);
     check_owner(config, path);

@@ -125,7 +125,7 @@ TEST_CASE_METHOD(Files, "a bad line is refused with its place and cause") {
         {"DbdHost", "Key=Value"},
         {"DbdHost=a DbdPort=1", "one key on a line"},
         {"TLSType=tls/s2n", "tls/s2n is not supported"},
-        {"AuthType=auth/none", "auth/none is not supported"},
+        {"AuthType=auth/kerberos", "auth/kerberos is not supported"},
         {"HashPlugin=k12,md5", "md5 is not supported"},
         {"UsageRules=exact", "belongs in tallydbd.conf"},
         {"SlurmUser=nobody-at-all", "no user"},

@@ -4,6 +4,7 @@
 #include "cli/commands/doctor/checkup.hpp"
 #include "cli/output/output.hpp"
 #include "common/auth/authenticator.hpp"
+#include "common/client/credential.hpp"
 #include "common/state/set_aside.hpp"
 #include "common/state/stall_note.hpp"
 
@@ -41,6 +42,12 @@ void check_authentication(Checkup& checkup, const common::Config& config) {
     protocol::Envelope message{.type = protocol::MessageType::persist_init};
     authenticator.sign(message);
     authenticator.verify(message);
+    if (config.auth_type == "auth/slurm" && !common::has_sack_socket("")) {
+        checkup.warn(
+            "under auth/slurm, sacctmgr and sreport cannot authenticate on this host: tallydbd does not sign for them "
+            "as slurmdbd does",
+            "install and start sackd here");
+    }
     checkup.all_well(config.auth_type + " makes and accepts credentials");
 }
 
