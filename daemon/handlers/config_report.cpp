@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "protocol/messages.hpp"
+#include "protocol/releases.hpp"
 
 namespace tally::daemon {
 namespace {

@@ -11,6 +11,7 @@
 #include "common/config/database_login.hpp"
 #include "daemon/monitoring/health.hpp"
 #include "storage/admin/names.hpp"
+#include "storage/db/character_set.hpp"
 #include "storage/dump/restore.hpp"
 #include "storage/schema/prepare.hpp"
 #include "storage/schema/schema.hpp"
@@ -53,6 +54,9 @@ void DatabaseMonitor::prepare() {
     const std::string default_qos = storage::admin::folded(services_.loaded.get()->config.default_qos);
     services_.default_qos.replace(storage::prepare_schema(*db, list_items(default_qos)));
     services_.empty_database_guard.remember(*db);
+    storage::remember_character_set(*db);
+    if (db->login().character_set != "utf8mb4")
+        log::info("speaking {} to the database, so that stored text reads as it did", db->login().character_set);
     galera_ = storage::is_galera_node(*db);
     for (const auto& [problem, cure] : storage::check_server(*db)) log::warning("{}; {}", problem, cure);
 }

@@ -7,7 +7,20 @@ std::string slurmdbd_character_set(Connection& db) {
     const Text used =
         db.value<std::string>(Sql("select character_set_client from information_schema.routines"
                                   " where routine_schema = database() and routine_name = 'get_parent_limits'"));
-    return !used || used->starts_with("utf8") ? "utf8mb4" : *used;
+    if (used) return used->starts_with("utf8") ? "utf8mb4" : *used;
+    try {
+        return db.value<std::string>(Sql("select name from tallydbd_character_set")).value_or("utf8mb4");
+    } catch (const DbError& error) {
+        if (error.fault() != Fault::missing && error.fault() != Fault::denied) throw;
+        return "utf8mb4";
+    }
+}
+
+void remember_character_set(Connection& db) {
+    const std::string& name = db.login().character_set;
+    if (db.value<std::string>(Sql("select name from tallydbd_character_set")).value_or("utf8mb4") == name) return;
+    db.execute(Sql("delete from tallydbd_character_set"));
+    if (name != "utf8mb4") db.execute(Sql("insert into tallydbd_character_set (name) values (?)", name));
 }
 
 }  // namespace tally::storage

@@ -2,10 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <sstream>
-
 #include "base/os/subprocess.hpp"
-#include "storage/server/catalog.hpp"
 
 namespace tally::storage::dump {
 namespace {
@@ -36,7 +33,8 @@ std::string option_file(const Login& login) {
     add("ssl-cert", login.ssl_cert);
     add("ssl-key", login.ssl_key);
     add("ssl-cipher", login.ssl_cipher);
-    add("ssl-verify-server-cert", login.ssl_ca.empty() && login.ssl_capath.empty() ? "0" : "1");
+    add("ssl-verify-server-cert", login.tls == Tls::verified ? "1" : "0");
+    add("ssl", login.tls == Tls::if_demanded ? "" : "1");
     return text;
 }
 
@@ -50,18 +48,10 @@ os::Command client_command(const std::string& program, const Login& login, const
 }  // namespace
 
 Login settle_host(const Login& login) {
-    if (login.backup_host.empty()) return login;
-    Login settled = login;
-    settled.backup_host.clear();
-    Login server = settled;
+    Login server = login;
     server.database.clear();
-    try {
-        Connection db(server);
-        if (!describe_server(db).read_only) return settled;
-    } catch (const DbError& error) {
-        if (!error.transient()) throw;
-    }
-    settled.host = login.backup_host;
+    Login settled = Connection(server).login();
+    settled.database = login.database;
     return settled;
 }
 

@@ -6,7 +6,7 @@
 /// Runs MariaDB's own programs with our login. Failures throw std::runtime_error, with the program's words.
 namespace tally::storage::dump {
 
-/// Of the login's host and its backup, only the one that a Connection would use now.
+/// With only the host and the kind of TLS that a Connection would use now.
 Login settle_host(const Login& login);
 
 /// Dumps the database from one snapshot, and takes no lock that would hold up intake.

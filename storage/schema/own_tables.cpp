@@ -13,6 +13,8 @@ constexpr auto own_steps = std::to_array<Literal>({
 #include "sql/own/001_daemons_and_purges.sql.inc"
     ,
 #include "sql/own/002_version.sql.inc"
+    ,
+#include "sql/own/003_character_set.sql.inc"
 });
 
 bool lacks_a_table_of(Literal step, const std::vector<std::string>& existing) {
