@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cerrno>
 
 #include "base/calendar.hpp"
 #include "daemon/limits.hpp"
@@ -53,8 +54,9 @@ std::string AdminTransaction::apply(Request request) {
 
 storage::Change& AdminTransaction::change() {
     if (paused_ && !lost_) resume();
-    if (!lost_ && !change_->alive()) lost_ = "The uncommitted changes were lost";
-    if (lost_) throw Error(Code::db_connection, *lost_ + ", and nothing was stored");
+    if (!lost_ && !change_->alive())
+        lost_.emplace(Code::db_connection, "The uncommitted changes were lost, and nothing was stored");
+    if (lost_) throw Error(*lost_);
     return *change_;
 }
 
@@ -69,8 +71,11 @@ void AdminTransaction::resume() {
     try {
         if (!kept_lock) redo();
     } catch (const std::exception& error) {
-        lost_ = fmt::format("Another change was made while this one waited for its client ({})",
-                            storage::fault_of(error) ? "the database then failed" : error.what());
+        // Of a commit that fails, sacctmgr shows only the text of the code: "Resource temporarily unavailable".
+        lost_.emplace(
+            Code{EAGAIN},
+            fmt::format("Another change was made while this one waited for its client ({}), and nothing was stored",
+                        storage::fault_of(error) ? "the database then failed" : error.what()));
         roll_back();
         return;
     }

@@ -63,7 +63,7 @@ private:
     std::vector<Applied> applied_;
     bool paused_ = false;
     bool repeatable_ = true;
-    Text lost_;  ///< Why nothing of it can be stored any more.
+    std::optional<protocol::Error> lost_;  ///< Why nothing of it can be stored any more.
 };
 
 }  // namespace tally::daemon
