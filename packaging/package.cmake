@@ -14,7 +14,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION admin)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Recommending munge would install it, and so start it.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "munge, mariadb-client, logrotate")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "munge, sackd, mariadb-client, logrotate")
 file(GLOB CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/debian/*)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 include(CPack)

@@ -34,7 +34,7 @@ u16 free_port() {
     sockaddr_in address{.sin_family = AF_INET};
     socklen_t size = sizeof address;
     auto* const general = reinterpret_cast<sockaddr*>(&address);
-    if (::bind(socket.get(), general, size) != 0 || ::getsockname(socket.get(), general, &size) != 0)
+    if (!socket || ::bind(socket.get(), general, size) != 0 || ::getsockname(socket.get(), general, &size) != 0)
         throw_errno("cannot find a free port");
     return ntohs(address.sin_port);
 }

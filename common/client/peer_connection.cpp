@@ -23,6 +23,7 @@ PeerConnection::PeerConnection(const std::string& host, u16 port, std::chrono::s
     const std::unique_ptr<addrinfo, decltype(&::freeaddrinfo)> owned(found, ::freeaddrinfo);
     for (const addrinfo* address = found; address; address = address->ai_next) {
         socket_ = os::Descriptor(::socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
+        if (!socket_) continue;
         // On Linux the send timeout bounds connect too.
         set_option(socket_.get(), SOL_SOCKET, SO_SNDTIMEO, timeval{connect_timeout.count(), 0});
         if (::connect(socket_.get(), address->ai_addr, address->ai_addrlen) != 0) continue;
@@ -38,7 +39,7 @@ PeerConnection::PeerConnection(const std::string& path) : socket_(::socket(AF_UN
     sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
     if (path.size() >= sizeof address.sun_path) throw std::runtime_error("the path is too long for a socket");
     path.copy(address.sun_path, path.size());
-    if (::connect(socket_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
+    if (!socket_ || ::connect(socket_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
         os::throw_errno("cannot connect");
 }
 

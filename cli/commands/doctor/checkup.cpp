@@ -5,17 +5,20 @@
 namespace tally::cli {
 
 bool Checkup::run(std::string check, std::string cluster, const std::string& cure, const std::function<void()>& work) {
-    if (std::ranges::count(skipped_, check) > 0) {
-        skip(std::move(check), std::move(cluster), "left out by --skip");
-        return true;
-    }
+    const bool skipped = std::ranges::count(skipped_, check) > 0;
+    const bool others_need_it = check == "configuration" || check == "login" || check == "schema";
+    const std::size_t earlier = results_.size();
     check_ = std::move(check);
     cluster_ = std::move(cluster);
     worst_ = Verdict::ok;
     try {
-        work();
+        if (!skipped || others_need_it) work();
     } catch (const std::runtime_error& error) {
         fail(error.what(), cure);
+    }
+    if (skipped && worst_ != Verdict::error) {
+        results_.resize(earlier);
+        skip(check_, cluster_, "left out by --skip");
     }
     return worst_ != Verdict::error;
 }

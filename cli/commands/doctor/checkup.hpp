@@ -19,7 +19,7 @@ public:
         std::string cure;
     };
 
-    /// The checks named in `skipped` are not run.
+    /// The checks named in `skipped` are left out, but for an error that keeps the other checks from running.
     explicit Checkup(std::vector<std::string> skipped) : skipped_(std::move(skipped)) {}
 
     /// What `work` throws is an error, which `cure` cures. False after any error.

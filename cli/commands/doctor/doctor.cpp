@@ -13,16 +13,16 @@ using Verdict = Checkup::Verdict;
 
 constexpr std::array verdict_names{"ok", "skipped", "warning", "error"};
 
-/// Those that the others do not depend on.
-const std::vector<std::string> optional_checks{"authentication", "records",    "intake",  "innodb", "character_set",
-                                               "daemon",         "controller", "orphans", "rollup", "gpu_types"};
+const std::vector<std::string> check_names{"configuration", "authentication", "records",  "intake", "login",
+                                           "innodb",        "character_set",  "daemon",   "schema", "controller",
+                                           "orphans",       "rollup",         "gpu_types"};
 
 std::vector<std::string> checks_to_skip(const Invocation& invocation) {
     std::vector<std::string> names = invocation.list("--skip");
     for (std::string& name : names) {
         name = lower_case(name);
-        if (std::ranges::count(optional_checks, name) == 0)
-            throw std::runtime_error(fmt::format("--skip takes {}, not \"{}\"", join(optional_checks, ", "), name));
+        if (std::ranges::count(check_names, name) == 0)
+            throw std::runtime_error(fmt::format("--skip takes {}, not \"{}\"", join(check_names, ", "), name));
     }
     return names;
 }
