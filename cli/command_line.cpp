@@ -65,7 +65,10 @@ int run(int count, const char* const* words) {
     for (const Command& command : all) {
         CLI::App*& group = parsers[command.group];
         if (!group) {
-            group = top.add_subcommand(command.group, group_summary(command.group));
+            // A group of two words lies within that of the first, which the list names earlier.
+            const std::size_t blank = command.group.rfind(' ');
+            CLI::App* parent = blank == std::string::npos ? &top : parsers.at(command.group.substr(0, blank));
+            group = parent->add_subcommand(command.group.substr(blank + 1), group_summary(command.group));
             group->footer("Example:\n  " + command.example);
         }
         group->require_subcommand(0, 1);

@@ -1,7 +1,7 @@
 -- Our own objects for one cluster. {name} stands for the quoted name CLUSTER_name.
 
 -- One row for each job and each TRES that it requested or was allocated.
-create or replace sql security invoker view {job_tres} as
+create sql security invoker view {job_tres} as
 select j.job_db_inx, j.id_job, j.id_user, j.id_assoc, j.account, j.`partition`, j.state, j.time_start, j.time_end,
     t.id as id_tres,
     if(t.name = '', t.type, concat(t.type, '/', t.name)) as tres,

@@ -56,7 +56,7 @@ enum class Needs { database, daemon, nothing };
 
 /// To add one, write a file that defines it and list it in commands.cpp. It fails by throwing.
 struct Command {
-    std::string group;  ///< The word before its name, if any.
+    std::string group;  ///< The words before its name, if any.
     std::string name;
     std::string summary;
     std::string example;

@@ -20,6 +20,8 @@ Command records_replay();
 Command database_accept_loss();
 Command schema_status();
 Command schema_upgrade();
+Command schema_views_add();
+Command schema_views_remove();
 Command generate_man();
 Command generate_completion();
 
@@ -34,7 +36,7 @@ std::vector<Command> commands() {
         purge(),
         records_list(), records_replay(),
         database_accept_loss(),
-        schema_status(), schema_upgrade(),
+        schema_status(), schema_upgrade(), schema_views_add(), schema_views_remove(),
         generate_man(), generate_completion(),
     };
     // clang-format on
@@ -47,6 +49,7 @@ std::string group_summary(const std::string& group) {
         {"records", "Deal with records that were set aside"},
         {"database", "Look after the database as a whole"},
         {"schema", "See and upgrade the shape of the tables"},
+        {"schema views", "Add or remove the views that show each job's TRES by name"},
         {"generate", "Print the manual page or the shell completion"},
     };
     return summaries.at(group);

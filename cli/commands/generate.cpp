@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "base/text.hpp"
 #include "cli/commands/commands.hpp"
 
 namespace tally::cli {
@@ -83,8 +84,11 @@ Status print_completion(const Invocation&) {
     std::string cases;
     for (const Command& command : commands()) {
         const std::string path = ' ' + command.path();
-        next_words[""].insert(command.group.empty() ? command.name : command.group);
-        if (!command.group.empty()) next_words[' ' + command.group].insert(command.name);
+        std::string typed;
+        for (const std::string_view word : split(std::string_view(path).substr(1), ' ')) {
+            next_words[typed].emplace(word);
+            typed.append(" ").append(word);
+        }
         next_words[path].insert("--help");
         for (const Option& option : command.all_options()) {
             if (option.stands_alone()) {

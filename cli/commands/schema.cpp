@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
 #include "cli/arguments/command.hpp"
 #include "cli/output/output.hpp"
 #include "storage/schema/upgrade.hpp"
+#include "storage/schema/views.hpp"
 
 namespace tally::cli {
 namespace {
@@ -79,6 +81,19 @@ Status upgrade_schema(const Invocation& invocation) {
     return Status::ok;
 }
 
+Status change_views(const Invocation& invocation, bool add) {
+    storage::Connection db(invocation.login());
+    invocation.clusters(db);
+    const std::vector<std::string> views = add ? storage::schema::add_views(db) : storage::schema::remove_views(db);
+    if (invocation.json) {
+        print_json({{add ? "added" : "removed", views}});
+    } else {
+        fmt::print("{} {}. New clusters will get {}.\n", add ? "Added" : "Removed",
+                   views.empty() ? "no view" : join(views, ", "), add ? "theirs" : "none");
+    }
+    return Status::ok;
+}
+
 }  // namespace
 
 Command schema_status() {
@@ -98,6 +113,24 @@ Command schema_upgrade() {
             "tallyctl schema upgrade --utf8",
             {{"--utf8", "", "Also convert the tables to utf8mb4, which copies each"}},
             upgrade_schema};
+}
+
+Command schema_views_add() {
+    return {"schema views",
+            "add",
+            "Give each cluster the view CLUSTER_job_tres. A login that dumps the database then needs SHOW VIEW",
+            "tallyctl schema views add",
+            {},
+            [](const Invocation& invocation) { return change_views(invocation, true); }};
+}
+
+Command schema_views_remove() {
+    return {"schema views",
+            "remove",
+            "Drop the views CLUSTER_job_tres, and make none for new clusters",
+            "tallyctl schema views remove",
+            {},
+            [](const Invocation& invocation) { return change_views(invocation, false); }};
 }
 
 }  // namespace tally::cli

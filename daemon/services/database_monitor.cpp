@@ -15,6 +15,7 @@
 #include "storage/dump/restore.hpp"
 #include "storage/schema/prepare.hpp"
 #include "storage/schema/schema.hpp"
+#include "storage/schema/views.hpp"
 #include "storage/server/checks.hpp"
 
 namespace tally::daemon {
@@ -158,6 +159,7 @@ void DatabaseMonitor::leave() {
         storage::Connection db(brief);
         db.limit_lock_waits(1s);
         storage::remove_heartbeat(db, self_.instance);
+        storage::schema::drop_views_of_unused_clusters(db);
     } catch (const DbError& error) {
         log::debug("leaving our row in tallydbd_daemons: {}", error.what());
     }

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "base/log.hpp"
 #include "base/os/subprocess.hpp"
+#include "storage/server/catalog.hpp"
 
 namespace tally::storage::dump {
 namespace {
@@ -45,6 +47,25 @@ os::Command client_command(const std::string& program, const Login& login, const
     return command;
 }
 
+/// mariadb-dump stops at a view whose tables are gone, or whose definition the login may not see. A view holds no data,
+/// so a backup without it is better than none.
+std::vector<std::string> views_that_cannot_be_dumped(const Login& login) {
+    Connection db(login);
+    std::vector<std::string> views;
+    for (const CatalogEntry& entry : list_tables(db)) {
+        if (!entry.is_view) continue;
+        try {
+            db.query(Sql("show create view ?", Identifier(entry.name)));
+            db.query(Sql("show columns from ?", Identifier(entry.name)));
+        } catch (const DbError& error) {
+            if (error.fault() == Fault::unreachable) throw;
+            log::warning("the backup leaves out the view {}: {}", entry.name, error.what());
+            views.push_back(entry.name);
+        }
+    }
+    return views;
+}
+
 }  // namespace
 
 Login settle_host(const Login& login) {
@@ -58,11 +79,13 @@ Login settle_host(const Login& login) {
 Contents export_database(const Login& login, const std::function<void(std::string_view)>& write) {
     // Tablespaces and table locks would need further rights to dump or to restore. Heartbeats are left out because the
     // daemons that wrote them are gone by the time of a restore.
-    os::Child dumper(
-        client_command("mariadb-dump", login,
-                       {"--single-transaction", "--hex-blob", "--no-tablespaces", "--skip-add-locks",
-                        "--skip-disable-keys", fmt::format("--ignore-table={}.tallydbd_daemons", login.database)}),
-        option_file(login));
+    std::vector<std::string> options{"--single-transaction", "--hex-blob", "--no-tablespaces", "--skip-add-locks",
+                                     "--skip-disable-keys"};
+    std::vector<std::string> left_out = views_that_cannot_be_dumped(login);
+    left_out.emplace_back("tallydbd_daemons");
+    for (const std::string& name : left_out)
+        options.push_back(fmt::format("--ignore-table={}.{}", login.database, name));
+    os::Child dumper(client_command("mariadb-dump", login, options), option_file(login));
     Census census;
     for_each_line([&] { return dumper.read(); },
                   [&](std::string_view line) {

@@ -23,14 +23,14 @@ std::vector<ClusterName> live_clusters(Connection& db) {
 void create_cluster_tables(Connection& db, const ClusterName& cluster) {
     db.query(Sql("select 1 from cluster_table limit 0"));  // Fails if the database has been emptied under us.
     create_missing(db, schema::ExistingTables(db), schema::cluster_tables(cluster));
-    schema::create_view(db, cluster);
+    schema::tend_views(db, {cluster});
 }
 
 void drop_cluster_tables(Connection& db, const ClusterName& cluster) {
     Sql tables;
     for (const schema::Table& table : schema::cluster_tables(cluster)) tables.join(", ", "?", Identifier(table.name));
     db.execute(Sql("drop table if exists ?", tables));
-    db.execute(Sql("drop view if exists ?", cluster.object("job_tres")));
+    schema::tend_views(db, {});
 }
 
 }  // namespace tally::storage

@@ -10,7 +10,7 @@ namespace tally::storage {
 /// The clusters that are not deleted, by name.
 std::vector<ClusterName> live_clusters(Connection& db);
 
-/// Creates a cluster's missing tables, in the shape of the database's other tables, and its view.
+/// Creates a cluster's missing tables, in the shape of the database's other tables, and its view if views are wanted.
 void create_cluster_tables(Connection& db, const ClusterName& cluster);
 
 /// Drops all that `create_cluster_tables` makes.

@@ -15,6 +15,8 @@ constexpr auto own_steps = std::to_array<Literal>({
 #include "sql/own/002_version.sql.inc"
     ,
 #include "sql/own/003_character_set.sql.inc"
+    ,
+#include "sql/own/004_settings.sql.inc"
 });
 
 bool lacks_a_table_of(Literal step, const std::vector<std::string>& existing) {

@@ -58,14 +58,14 @@ std::vector<u32> prepare_schema(Connection& db, const std::vector<std::string>& 
             "until you run tallyctl schema upgrade",
             shape_name(found), join(fields_dropped(found), ", "));
     }
+    if (existing.tables().empty()) schema::want_views(db);
     create_missing(db, existing, schema::global_tables());
     schema::prepare_own_tables(db);
     schema::run_script(db, built_in_rows);
     if (found == protocol::v24_11) give_clusters_a_version(db);
-    for (const ClusterName& cluster : live_clusters(db)) {
-        create_missing(db, existing, schema::cluster_tables(cluster));
-        schema::create_view(db, cluster);
-    }
+    const std::vector<ClusterName> clusters = live_clusters(db);
+    for (const ClusterName& cluster : clusters) create_missing(db, existing, schema::cluster_tables(cluster));
+    schema::tend_views(db, clusters);
 
     if (default_qos.empty()) return {ensure_qos(db, "normal", "Normal QOS default")};
     std::vector<u32> ids;

@@ -1,8 +1,11 @@
 #include "storage/schema/schema.hpp"
 #include "storage/schema/clusters.hpp"
+#include "storage/schema/own_tables.hpp"
 #include "storage/schema/prepare.hpp"
 #include "storage/schema/shape.hpp"
 #include "storage/schema/upgrade.hpp"
+#include "storage/schema/views.hpp"
+#include "storage/server/catalog.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/database.hpp"
 
@@ -85,4 +88,58 @@ TEST_CASE_METHOD(testing::ClusterDatabase, "the view has a row for each job and 
     CHECK(db.column<std::string>(Sql("select concat_ws(' ', tres, ifnull(allocated, '-'), ifnull(requested, '-'))"
                                      " from v100_job_tres order by id_tres")) ==
           std::vector<std::string>{"cpu 8 4", "mem - 100", "energy - -", "gres/gpu 2 2", "gres/gpu:v100 2 -"});
+}
+
+TEST_CASE_METHOD(testing::ScratchDatabase, "our own tables are made once, and again if one is missing") {
+    CHECK(schema::last_own_step(db) == 0);
+    db.execute(Sql("create table tallydbd_purges (kept int)"));
+    schema::prepare_own_tables(db);
+    const u32 last = schema::last_own_step(db);
+    const std::size_t tables = list_tables(db).size();
+    CHECK(last > 1);
+    CHECK(db.has_column(Identifier("tallydbd_purges"), Identifier("kept")));
+
+    db.execute(Sql("update tallydbd_version set last_step = last_step + 1"));
+    schema::prepare_own_tables(db);
+    CHECK(schema::last_own_step(db) == last + 1);
+    db.execute(Sql("drop table tallydbd_daemons"));
+    schema::prepare_own_tables(db);
+    CHECK(list_tables(db).size() == tables);
+    CHECK(schema::last_own_step(db) == last);
+}
+
+TEST_CASE_METHOD(OlderDatabase, "a database of slurmdbd's has views only between add and remove") {
+    using Names = std::vector<std::string>;
+    const auto views = [&] {
+        return db.column<std::string>(
+            Sql("select table_name from information_schema.views where table_schema = database() order by 1"));
+    };
+    create(newest_shape);
+    db.execute(Sql("create view own_job_tres as select id_job from v100_job_table"));
+    prepare_schema(db, {});
+    CHECK(views() == Names{"own_job_tres"});
+    CHECK(schema::add_views(db) == Names{"v100_job_tres"});
+
+    // As 0.2.0 leaves it: with a view, and with no note that views are wanted.
+    db.execute(Sql("drop table tallydbd_settings"));
+    Connection reader(login);
+    {
+        const Transaction reading(reader);
+        reader.query(Sql("select * from v100_job_tres"));
+        prepare_schema(db, {});
+        CHECK_THROWS_AS(schema::remove_views(db), DbError);
+    }
+    create_cluster_tables(db, ClusterName("a100"));
+    CHECK(views() == Names{"a100_job_tres", "own_job_tres", "v100_job_tres"});
+
+    db.execute(Sql("drop table a100_job_table"));
+    schema::tend_views(db, {});
+    schema::drop_views_of_unused_clusters(db);
+    CHECK(views() == Names{"own_job_tres"});
+    prepare_schema(db, {});
+    db.execute(Sql("insert into v100_job_table (id_job) values (1)"));
+    schema::drop_views_of_unused_clusters(db);
+    CHECK(schema::remove_views(db) == Names{"v100_job_tres"});
+    prepare_schema(db, {});
+    CHECK(views() == Names{"own_job_tres"});
 }
