@@ -3,6 +3,7 @@
 #include "base/calendar.hpp"
 #include "base/log.hpp"
 #include "rollup/lookahead.hpp"
+#include "storage/schema/unfinished_work.hpp"
 #include "storage/usage/marks.hpp"
 
 namespace tally::rollup {
@@ -18,6 +19,24 @@ using usage::Row;
 /// held.
 constexpr std::size_t chunk_size_wanted = 200'000;
 constexpr std::size_t chunk_days_max = 8;
+
+/// The marks have moved past hours that have yet to be checked for records that came meanwhile.
+constexpr const char* late_record_check = "late_record_check";
+/// A run over a given range has changed days of a month, and has yet to sum that month.
+constexpr const char* month_sum = "month_sum";
+
+/// Lowers the marks to where an interrupted run left work undone.
+void resume_unfinished_work(storage::Connection& db, const ClusterName& cluster) {
+    const storage::UnfinishedWork checks(db, cluster, late_record_check), sums(db, cluster, month_sum);
+    for (const Time since : checks.noted()) {
+        storage::rewind_rollup(db, cluster, since);
+        checks.clear(since);
+    }
+    for (const Time since : sums.noted()) {
+        storage::rewind_monthly_rollup(db, cluster, since);
+        sums.clear(since);
+    }
+}
 
 UsageRows rows_where(UsageRows rows, const auto& holds) {
     std::erase_if(rows, [&](const Row& row) { return !holds(row.start); });
@@ -61,7 +80,9 @@ public:
           plan_(std::move(plan)),
           now_(now),
           subjects_(usage::subjects.begin(), usage::subjects.end()),
-          lookahead_(connection, cluster, settings.rules) {
+          lookahead_(connection, cluster, settings.rules),
+          unchecked_(db_, cluster, late_record_check),
+          unsummed_(db_, cluster, month_sum) {
         if (!settings.track_wckey) std::erase(subjects_, Subject::wckey);
     }
 
@@ -237,9 +258,13 @@ private:
                 table(where.first, where.second).remove(db_, change.removed);
                 table(where.first, where.second).write(db_, change.written, now_);
             }
+            if (request_.start && !work.spans[day].empty() && plan_.spans[month].contains(work.spans[day].start))
+                unsummed_.note(calendar::floor(month, work.spans[day].start));
+            if (!work.spans[month].empty()) unsummed_.clear(work.spans[month].start);
             // Intake writes to these rows too, so they are locked last and briefly.
             for (const auto& reservation : work.reservations) usage::store_unused_wall(db_, cluster_, reservation);
             moved = !request_.end && work.marks && advance(db_, cluster_, *work.marks, work.spans);
+            if (moved && !work.spans[hour].empty()) unchecked_.note(work.spans[hour].start);
             transaction.commit();
         }
         for (const auto& [where, change] : changes) {
@@ -259,6 +284,7 @@ private:
             const bool differs = compute(db_, cluster_, chunk, settings_.rules).hours != computed;
             snapshot.commit();
             if (differs) storage::rewind_rollup(db_, cluster_, start);
+            unchecked_.clear(start);
         });
     }
 
@@ -272,6 +298,7 @@ private:
     const Time now_;
     std::vector<Subject> subjects_;
     Lookahead lookahead_;
+    const storage::UnfinishedWork unchecked_, unsummed_;
     std::map<std::pair<Subject, Period>, usage::Table> tables_;
     Time rolled_until_ = 0;
     bool continues_ = false;  ///< The ordinary hourly run, which begins where the stored hours end.
@@ -288,6 +315,7 @@ Report roll_up(RetryingConnection& connection, const ClusterName& cluster, const
     std::optional<Marks> marks;
     Plan plan;
     connection.retry("rollup of cluster " + cluster.str(), [&] {
+        if (!request.start && !request.dry_run) resume_unfinished_work(db, cluster);
         marks = usage::read_marks(db, cluster);
         if (!marks && !request.start) {
             usage::create_marks(db, cluster, std::min(now, usage::first_registration(db, cluster).value_or(now)));

@@ -2,6 +2,7 @@
 
 #include "base/calendar.hpp"
 #include "base/text.hpp"
+#include "rollup/due_purges.hpp"
 #include "rollup/purge.hpp"
 #include "storage/schema/clusters.hpp"
 
@@ -10,7 +11,9 @@ namespace {
 
 using storage::ClusterName;
 
-constexpr Time retry_seconds = 60;
+/// After a failure the wait doubles, so that a broken ArchiveScript does not run every minute for ever.
+constexpr Time first_retry_seconds = 60;
+constexpr Time longest_retry_seconds = 3'600;
 constexpr u64 refresh_seconds_max = 31 * 86'400;
 
 std::vector<ClusterName> named(std::vector<ClusterName> all, const std::vector<std::string>& names) {
@@ -109,6 +112,8 @@ void RollupScheduler::roll_cluster(rollup::RetryingConnection& connection, const
     const auto loaded = loaded_.get();
     const rollup::Settings& settings = loaded->config.rollup;
 
+    rollup::DuePurges purges(connection, cluster, settings.purge);
+    if (then_purge && !request.start && !request.end) purges.note_before_rollup();
     const rollup::Report report = rollup::roll_up(connection, cluster, settings, request);
     log_report(cluster, request, report);
     const auto took = [&](Period period) {
@@ -116,26 +121,39 @@ void RollupScheduler::roll_cluster(rollup::RetryingConnection& connection, const
     };
     statistics_.count_cluster_rollup(cluster.str(), took(Period::hour), took(Period::day), took(Period::month));
 
-    for (const Period period : storage::usage::periods) {
-        const rollup::PurgePolicy due = rollup::in_unit(settings.purge, period);
-        if (!then_purge || report.spans[period].empty()) continue;
-        if (rollup::purges_anything(due) || !due.archive_script.empty()) {
-            rollup::purge(connection, cluster, due, settings.purge);
-        }
-    }
+    if (then_purge) purges.run(report);
 }
 
 void RollupScheduler::run_hourly() {
     const std::stop_token stop = stop_.get_token();
+    Time retry_seconds = first_retry_seconds;
     while (!stop.stop_requested()) {
         Time due = calendar::next(Period::hour, calendar::now());
-        try {
+        const auto succeeds = [&](std::string_view what, const std::function<void()>& work) {
+            try {
+                work();
+                return true;
+            } catch (const std::exception& error) {
+                const std::string wait = retry_seconds == first_retry_seconds
+                                             ? "a minute"
+                                             : fmt::format("at most {} minutes", retry_seconds / 60);
+                if (!stop.stop_requested()) log::error("{}: {}; trying again in {}", what, error.what(), wait);
+                return false;
+            }
+        };
+        const bool rolled = succeeds("rollup", [&] {
             const Stopwatch stopwatch;
             roll({}, {.on_purged = rollup::OnPurged::keep}, true);
             statistics_.count_rollup(false, stopwatch.elapsed());
-        } catch (const std::exception& error) {
-            if (!stop.stop_requested()) log::error("rollup: {}; trying again in a minute", error.what());
-            due = calendar::now() + retry_seconds;
+        });
+        const bool tidied = stop.stop_requested() || *left_to_.get() ||
+                            succeeds("dropping the tables of a removed cluster",
+                                     [&] { storage::tidy_clusters(rollup::RetryingConnection(login_, stop).db()); });
+        if (rolled && tidied) {
+            retry_seconds = first_retry_seconds;
+        } else {
+            due = std::min(due, calendar::now() + retry_seconds);
+            retry_seconds = std::min(2 * retry_seconds, longest_retry_seconds);
         }
         std::unique_lock lock(mutex_);
         wakeup_.wait_until(lock, stop, std::chrono::system_clock::from_time_t(due), [&] { return woken_; });

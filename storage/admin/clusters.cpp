@@ -144,11 +144,6 @@ bool has_rows(Connection& db, const Identifier& rows) {
     return db.value<int>(Sql("select 1 from ? limit 1", rows)).has_value();
 }
 
-void drop_forgotten_tables(Connection& db, const ClusterName& cluster) {
-    if (db.value<int>(Sql("select 1 from ? where ?", cluster_table, text_in("name", {cluster.str()})))) return;
-    if (!has_rows(db, cluster.table("assoc")) && !has_rows(db, cluster.table("job"))) drop_cluster_tables(db, cluster);
-}
-
 }  // namespace
 
 Association no_root_association() { return {.is_default = 0, .priority = 0}; }
@@ -203,7 +198,7 @@ Strings remove_clusters(Edit& edit, const ClusterQuery& query) {
         audit(edit, MessageType::remove_clusters, any_named("name", {name.str()}), std::nullopt);
         remove_wckeys(edit, {.clusters = Strings{name.str()}});
         retire_rows(edit, cluster_table, {text_in("name", {name.str()})}, keep);
-        edit.change.after_commit.emplace_back([name](Connection& db) { drop_forgotten_tables(db, name); });
+        drop_cluster_tables_after(edit.change, name);
         names.push_back(name.str());
         federated |= filled(cluster.federation.name);
     }

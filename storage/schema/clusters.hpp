@@ -1,5 +1,6 @@
 #pragma once
 
+#include "storage/change.hpp"
 #include "storage/cluster_name.hpp"
 #include "storage/db/connection.hpp"
 
@@ -13,7 +14,11 @@ std::vector<ClusterName> live_clusters(Connection& db);
 /// Creates a cluster's missing tables, in the shape of the database's other tables, and its view if views are wanted.
 void create_cluster_tables(Connection& db, const ClusterName& cluster);
 
-/// Drops all that `create_cluster_tables` makes.
-void drop_cluster_tables(Connection& db, const ClusterName& cluster);
+/// For a change that removes a cluster: once it is committed, drops all that `create_cluster_tables` makes, unless the
+/// cluster's row, an association or a job has been kept.
+void drop_cluster_tables_after(Change& change, const ClusterName& cluster);
+
+/// Makes up for such drops that failed or were interrupted, and for views that could not be made or dropped.
+void tidy_clusters(Connection& db);
 
 }  // namespace tally::storage

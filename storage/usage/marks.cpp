@@ -12,4 +12,8 @@ void rewind_rollup(Connection& db, const ClusterName& cluster, Time time) {
     if (db.execute(lower).affected_rows == 0) db.execute(lower);
 }
 
+void rewind_monthly_rollup(Connection& db, const ClusterName& cluster, Time time) {
+    db.execute(Sql("update ? set monthly_rollup = least(monthly_rollup, ?)", cluster.table("last_ran"), time));
+}
+
 }  // namespace tally::storage

@@ -12,4 +12,7 @@ namespace tally::storage {
 /// pass `time` either waits and then finds the record, or has passed and is set back.
 void rewind_rollup(Connection& db, const ClusterName& cluster, Time time);
 
+/// Has the next automatic rollup sum the months from `time` on again, from their stored days.
+void rewind_monthly_rollup(Connection& db, const ClusterName& cluster, Time time);
+
 }  // namespace tally::storage

@@ -1,3 +1,4 @@
+#include "rollup/due_purges.hpp"
 #include "rollup/purge.hpp"
 #include "storage/archive/load.hpp"
 #include "tests/rollup/site.hpp"
@@ -136,4 +137,32 @@ TEST_CASE_METHOD(Archives, "a job is not purged before it has been rolled up") {
     purge();
     CHECK(rows("job") == 0);
     CHECK(cpu_seconds("assoc_usage_day") == 10 * hour);
+}
+
+TEST_CASE_METHOD(Archives, "a purge that fails or is never reached stays due until it has succeeded") {
+    job(0, hour);
+    const auto run_hour = [&](Time now, bool killed = false) {
+        rollup::DuePurges purges(connection, cluster, policy);
+        purges.note_before_rollup(t0 + now);
+        const rollup::Report report = catch_up(now);
+        if (!killed) purges.run(report, t0 + now);
+    };
+    run_hour(3 * day, true);
+    policy.archive_dir = folder.path() / "missing";
+    CHECK_THROWS_WITH(run_hour(3 * day), Containing("missing"));
+    policy.archive_dir = folder.path();
+    run_hour(3 * day + hour);
+    CHECK(rows("job") == 0);
+
+    job(0, hour);
+    run_hour(3 * day + 2 * hour);
+    CHECK(rows("job") == 1);
+
+    policy.archive_script =
+        write("#!/bin/sh\nenv | grep -q LAST_JOB= || exit 0\necho >>\"$0.runs\"\ntest -e \"$0.ok\"\n");
+    fs::permissions(policy.archive_script, fs::perms::owner_all);
+    CHECK_THROWS_WITH(run_hour(4 * day), Containing("exited with status 1"));
+    std::ofstream(folder.path() / "made.ok") << "yes";
+    for (const Time later : {hour, 2 * hour}) run_hour(4 * day + later);
+    CHECK(read_file(folder.path() / "made.runs") == "\n\n");
 }

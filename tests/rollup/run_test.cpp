@@ -244,3 +244,25 @@ TEST_CASE_METHOD(Site, "the ordinary hourly run does not read history, nor does 
     CHECK(catch_up((hours - 1) * hour).added == 0);
     CHECK(rows_read() - second - of_asking < 2'000);
 }
+
+TEST_CASE_METHOD(Site, "the next automatic run makes up for one that ended just after a commit") {
+    const auto die_at = [&](Period period) {
+        observer.changes = [period](rollup::Subject, Period written, const rollup::Changes& changes) {
+            if (written == period && !changes.written.empty()) throw std::runtime_error("killed");
+        };
+    };
+    die_at(Period::hour);
+    CHECK_THROWS_WITH(catch_up(2 * hour), "killed");
+    REQUIRE(hourly_mark() == 2 * hour);
+    job(0, hour);  // As if it came between the snapshot and the commit, and so found no mark to lower.
+    observer = {};
+    catch_up(22 * day);
+    CHECK(cpu_seconds("assoc_usage_month") == 10 * hour);
+
+    job(hour, 2 * hour);
+    die_at(Period::day);
+    CHECK_THROWS_WITH(roll(0, day), "killed");
+    observer = {};
+    catch_up(22 * day);
+    CHECK(cpu_seconds("assoc_usage_month") == 20 * hour);
+}

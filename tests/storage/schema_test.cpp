@@ -143,3 +143,21 @@ TEST_CASE_METHOD(OlderDatabase, "a database of slurmdbd's has views only between
     prepare_schema(db, {});
     CHECK(views() == Names{"own_job_tres"});
 }
+
+TEST_CASE_METHOD(testing::ClusterDatabase, "a removed cluster's tables are dropped later if that fails at first") {
+    db.execute(Sql("delete from cluster_table"));
+    tidy_clusters(db);
+    REQUIRE(has_table(db, "v100_job_table"));  // It might be a new cluster that is not yet committed.
+
+    Connection reader(login);
+    db.limit_lock_waits(std::chrono::seconds(1));
+    {
+        const Transaction reading(reader);
+        reader.query(Sql("select * from v100_job_table"));
+        std::ignore = commit_change(db, "root", [&](Change& change) { drop_cluster_tables_after(change, cluster); });
+    }
+    REQUIRE(has_table(db, "v100_job_table"));
+    tidy_clusters(db);
+    CHECK(db.column<std::string>(Sql("show tables like 'v100%'")).empty());
+    CHECK(count_rows(db, "tallydbd_unfinished_work") == 0);
+}
