@@ -57,16 +57,51 @@ Time row_submit_time(const JobComplete& complete) {
 JobMerge::JobMerge(u64 db_index, const JobFacts* stored, Time now)
     : stored_(stored), now_(now), exists_(stored != nullptr), row_{.db_index = db_index} {}
 
-/// A job never goes back to waiting, or from its end to running, under the same index. Such a record is one sent
-/// again, unless the row was made from the job's end alone and has yet to learn the rest.
+/// Whether the row has an end, and it lies before `time`.
+bool JobMerge::is_after_end(Time time) const {
+    const Time end = current(row_.end, &JobFacts::end);
+    return end != 0 && time > end;
+}
+
+/// A controller whose saved state was put back from a snapshot runs a job again under the same index. The row has room
+/// for one run, and as in slurmdbd that is the last. Keeping the first start would bill the time between the two.
+void JobMerge::begin_rerun(Time start) {
+    if (const Time first = current(row_.start, &JobFacts::start))
+        replaced_run_ = {first, current(row_.end, &JobFacts::end)};
+    row_.start = start;
+    row_.end = row_.suspended = 0;
+    row_.state = job_state::running;
+    row_.exit_code = row_.derived_exit_code = 0;
+    row_.kill_uid.emplace(std::nullopt);
+}
+
+/// Within one run a job never goes back to waiting, or from its end to running. Such a record is one sent again, unless
+/// the row was made from the job's end alone and has yet to learn the rest.
 bool JobMerge::is_stale(const JobStart& start) const {
+    if (is_after_end(start.start_time)) return true;  // It is no rerun, so the job did not run then.
     if (current(row_.req_cpus, &JobFacts::req_cpus) == 0) return false;
     const bool ended = current(row_.end, &JobFacts::end) != 0;
     const bool started = current(row_.state, &JobFacts::state) != job_state::pending;
     return start.state == job_state::pending ? ended || started : start.state == job_state::running && ended;
 }
 
+/// An end that is not that of the stored run, which has an end already.
+bool JobMerge::is_stale(const JobComplete& complete) const {
+    const Time start = current(row_.start, &JobFacts::start), end = current(row_.end, &JobFacts::end);
+    if (start == 0 || end <= start) return false;
+    const bool of_earlier_run = complete.end_time != 0 && complete.start_time < start && complete.end_time < start;
+    const bool never_ran_again = complete.start_time > end && complete.end_time <= complete.start_time;
+    // A controller with an old state takes the job for running, misses it on its nodes, and blames them.
+    const u32 state = current(row_.state, &JobFacts::state);
+    const bool missed = (complete.state & job_state::base) == job_state::node_fail && complete.start_time <= start &&
+                        complete.end_time > end && state != job_state::cancelled && state <= job_state::out_of_memory;
+    return of_earlier_run || never_ran_again || missed;
+}
+
 void JobMerge::apply(const JobStart& start, const JobLinks& links) {
+    const u32 state = start.state & job_state::base;
+    if ((state == job_state::running || state == job_state::suspended) && is_after_end(start.start_time))
+        begin_rerun(start.start_time);
     if ((!exists_ && !is_first_start(start)) || is_stale(start)) return;
     if (is_first_start(start)) apply_first_start(start, links);
     const bool resized = (start.state & job_state::resizing) && start.eligible_time;
@@ -129,8 +164,10 @@ void JobMerge::create_from(const JobComplete& complete) {
 
 void JobMerge::apply(const JobComplete& complete) {
     const Time end = complete.end_time ? complete.end_time : complete.start_time;
-    if (end == 0) return;
+    if (end == 0 || is_stale(complete)) return;
     if (!exists_) create_from(complete);
+    // The start of a rerun may have been lost.
+    if (is_after_end(complete.start_time) && end > complete.start_time) begin_rerun(complete.start_time);
     row_.modified = now_;
     row_.ends.add(complete);
     row_.end = end;

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string_view>
 
+#include "base/span.hpp"
 #include "protocol/controller.hpp"
 #include "storage/intake/sent.hpp"
 
@@ -19,7 +20,7 @@ struct JobRow {
     New<u32> assoc_id, qos_id, resv_id, wckey_id, req_cpus;
     New<u32> state, flags, restart_count, exit_code, derived_exit_code;
     New<std::optional<u32>> kill_uid;
-    New<Time> modified, submit, eligible, start, end;
+    New<Time> modified, submit, eligible, start, end, suspended;
     New<std::optional<std::string_view>> array_task_str;
     NewText name, partition, nodes, exclusive, oversubscribe, tres_alloc;
 };
@@ -83,6 +84,7 @@ inline constexpr auto job_row_columns = [](auto& column, const JobRow& job) {
     column("time_end", job.end);
     column("time_start", job.start);
     column("time_submit", job.submit);
+    column("time_suspended", job.suspended);
     column("timelimit", job.starts[&JobStart::time_limit]);
     column("tres_alloc", job.tres_alloc);
     column("tres_req", job.starts[&JobStart::tres_req]);
@@ -121,11 +123,17 @@ public:
     bool needs_insert() const { return exists_ && !stored_; }
     bool needs_update() const { return stored_ != nullptr; }
 
+    /// The run whose place in the row a later one has taken; empty if there is none.
+    Span replaced_run() const { return replaced_run_; }
+
     /// The earliest time whose usage this write changes; 0 if there is none.
     Time usage_changed_from() const;
 
 private:
     bool is_stale(const protocol::JobStart& start) const;
+    bool is_stale(const protocol::JobComplete& complete) const;
+    bool is_after_end(Time time) const;
+    void begin_rerun(Time start);
     void apply_first_start(const protocol::JobStart& start, const JobLinks& links);
     void apply_texts(const protocol::JobStart& start);
     void create_from(const protocol::JobComplete& complete);
@@ -141,6 +149,7 @@ private:
     Time now_;
     bool exists_;
     JobRow row_;
+    Span replaced_run_;
     std::unique_ptr<protocol::JobStart> made_up_start_;  ///< For a job of which only the end arrived.
 };
 

@@ -1,5 +1,7 @@
 #include "storage/intake/jobs.hpp"
 
+#include "base/calendar.hpp"
+#include "base/log.hpp"
 #include "storage/db/columns.hpp"
 #include "storage/db/pages.hpp"
 #include "storage/db/sparse_rows.hpp"
@@ -101,6 +103,12 @@ void JobWrites::write() {
             if (const auto* start = std::get_if<Start>(&record)) merge.apply(*start->record, start->links);
             if (const auto* complete = std::get_if<const JobComplete*>(&record)) merge.apply(**complete);
             if (const auto* step = std::get_if<const StepComplete*>(&record)) merge.apply(**step);
+        }
+        if (const Span run = merge.replaced_run(); !run.empty()) {
+            log::warning(
+                "cluster {}: the job with index {} runs again, as after a controller's state was put back; its run "
+                "from {} to {} is no longer counted",
+                context_.cluster.str(), db_index, calendar::format_time(run.start), calendar::format_time(run.end));
         }
         if (merge.needs_insert()) inserts.add(job_row_columns, merge.row());
         if (merge.needs_update()) updates.add(job_row_columns, merge.row());

@@ -31,13 +31,15 @@ struct StepRow {
     TaskStats in, out;
 };
 
-// A start that comes again keeps the name and the start time, and does not reopen a step that has since ended.
+// A start that comes again keeps the name and the start time, and does not reopen a step that has since ended. A start
+// after the stored end is that of a rerun, and replaces the times. MariaDB makes these assignments in order.
 constexpr auto step_columns = [](auto& column, const StepRow& step) {
     column("state", step.state,
            "if(time_end and not values(time_end) and time_start = values(time_start), state, values(state))");
+    column("time_start", step.start, "if(time_end and values(time_start) > time_end, values(time_start), time_start)");
     column("time_end", step.end,
-           "if(not values(time_end) and time_start = values(time_start), time_end, values(time_end))");
-    column("time_start", step.start, "time_start");
+           "if(not values(time_end) and time_start = values(time_start) and time_end >= time_start, time_end, "
+           "values(time_end))");
     column("step_name", step.name, "step_name");
     column("act_cpufreq", step.cpufreq);
     column("consumed_energy", step.energy);

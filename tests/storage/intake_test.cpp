@@ -334,3 +334,35 @@ TEST_CASE_METHOD(Site, "a failed attempt leaves nothing of itself, and the commi
     CHECK(order == "aa");
     CHECK(lines(Sql("select name from txn_table")) == std::vector<std::string>{"a"});
 }
+
+TEST_CASE_METHOD(Site, "a job that runs again under its index is billed for its last run alone") {
+    const auto run_of = [&](u32 id) {
+        return one(
+            Sql("select state, time_start - ?, time_end - ?, time_suspended from v100_job_table where id_job = ?", day,
+                day, id));
+    };
+    const auto ended_from = [](u32 id, Time start, Time end, u32 state) {
+        Record record = ended(id, end, state);
+        std::get<JobComplete>(record.body).start_time = start;
+        return record;
+    };
+    for (u32 id = 1; id <= 4; ++id) {
+        store({started(waiting(id)), started(running(id)), step_started(id, 0, day + 11),
+               paused(id, day + 20, job_state::suspended), paused(id, day + 25, job_state::running),
+               step_ended(id, 0, day + 50), ended(id, day + 60)});
+    }
+    store({started(waiting(1)), started(running(1, day + 900)), step_started(1, 0, day + 901)});
+    CHECK(one(Sql("select state, time_end from v100_job_table where id_job = 1")) == "1 0");
+    CHECK(one(Sql("select time_start - ?, time_end from v100_step_table where job_db_inx = ?", day, index_base + 1)) ==
+          "901 0");
+    store({ended_from(1, day + 900, day + 950, job_state::failed)});
+    store({started(running(1)), ended(1, day + 60)});
+    CHECK(run_of(1) == "5 900 950 0");
+
+    store({ended_from(2, day + 900, day + 950, job_state::failed)});  // The second start was lost.
+    CHECK(run_of(2) == "5 900 950 0");
+    store({ended_from(3, day + 900, day + 900, job_state::cancelled)});  // Cancelled while it waited again.
+    CHECK(run_of(3) == "3 10 60 5");
+    store({ended(4, day + 900, job_state::node_fail)});  // The old state has it running.
+    CHECK(run_of(4) == "3 10 60 5");
+}
