@@ -4,6 +4,7 @@
 
 #include "protocol/job_state.hpp"
 #include "storage/db/columns.hpp"
+#include "storage/intake/known_outcome.hpp"
 #include "storage/usage/marks.hpp"
 
 namespace tally::storage {
@@ -68,28 +69,32 @@ Time last_sign_of_life(Connection& db, const ClusterName& cluster, const OpenRun
 bool end_orphan(Change& change, const ClusterName& cluster, const OpenRun& run, Time end) {
     Connection& db = change.db;
     const Sql open("job_db_inx = ? and time_end = 0", run.db_index);
-    const auto eligible = db.value<Time>(Sql("select time_eligible from ? where ? and time_start = ? for update",
-                                             cluster.table("job"), open, run.start));
-    if (!eligible) return false;
+    Rows job = db.query(Sql("select time_eligible, ?, exit_code from ? where ? and time_start = ? for update",
+                            intake::final_state_or(Sql("null")), cluster.table("job"), open, run.start));
+    if (!job.next()) return false;
+    const auto eligible = job.get<Time>(0);
+    const auto known_state = job.get<std::optional<u32>>(1);
 
-    // With no word from its script it counts as cancelled, like the jobs that a controller's cold start loses.
-    u32 state = job_state::cancelled, exit_code = 0;
+    // If neither its row nor its script says how it ended, it counts as cancelled, like the jobs that a controller's
+    // cold start loses.
+    u32 state = job_state::cancelled, exit_code = job.get<u32>(2);
     for (Rows script =
              db.query(Sql("select state, exit_code from ? where job_db_inx = ? and id_step = ? and time_end > 0",
                           cluster.table("step"), run.db_index, batch_step_id));
          script.next();) {
         script.read(state, exit_code);
     }
+    state = known_state.value_or(state);
     const Sql resume("time_suspended = if(state = ?, greatest(?, time_suspended) - time_suspended, time_suspended)",
                      job_state::suspended, end);
     db.execute(Sql("update ? set ?, state = ?, time_end = greatest(time_start, ?) where ?", cluster.table("step"),
-                   resume, job_state::cancelled, end, open));
+                   resume, intake::final_state_or(Sql("?", job_state::cancelled)), end, open));
     db.execute(Sql("update ? set time_end = greatest(time_start, ?) where ?", cluster.table("suspend"), end, open));
     db.execute(Sql("update ? set ?, state = ?, exit_code = ?, time_end = ?, mod_time = unix_timestamp() where ?",
                    cluster.table("job"), resume, state, exit_code, end, open));
     change.audit(protocol::MessageType::modify_job, fmt::format("job_db_inx={}", run.db_index), cluster.str(),
                  fmt::format("time_end={}, state={}", end, state));
-    if (run.start || *eligible) rewind_rollup(db, cluster, end);
+    if (run.start || eligible) rewind_rollup(db, cluster, end);
     return true;
 }
 

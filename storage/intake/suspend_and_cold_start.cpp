@@ -1,6 +1,7 @@
 #include "storage/intake/suspend_and_cold_start.hpp"
 
 #include "storage/db/pages.hpp"
+#include "storage/intake/known_outcome.hpp"
 
 namespace tally::storage::intake {
 namespace {
@@ -29,6 +30,26 @@ bool close_pause(Context& context, const JobSuspend& record) {
     const Sql close("update ? set time_end = ? where job_db_inx = ? and time_end = 0 and time_start <= ?",
                     context.cluster.table("suspend"), record.suspend_time, record.db_index, record.suspend_time);
     return context.db.execute(close).affected_rows > 0;
+}
+
+/// A job whose batch script has ended was over then, with that state and exit code.
+void end_with_their_scripts(Context& context, std::span<const u64> page) {
+    const Identifier jobs = context.cluster.table("job");
+    for (Rows script = context.db.query(
+             Sql("select job_db_inx, s.time_end, s.state, s.exit_code from ? s join ? j using (job_db_inx)"
+                 " where job_db_inx in (?) and id_step = ? and j.time_start between 1 and s.time_end and j.state != ?",
+                 context.cluster.table("step"), jobs, in_list(page), static_cast<i32>(special_step::batch),
+                 job_state::suspended));
+         script.next();) {
+        const Sql open("job_db_inx = ? and time_end = 0", script.get<u64>(0));
+        const Time end = script.get<Time>(1);
+        context.db.execute(Sql("update ? set state = ?, exit_code = ?, time_end = ? where ?", jobs,
+                               final_state_or(Sql("?", script.get<u32>(2))), script.get<u32>(3), end, open));
+        context.db.execute(Sql("update ? set state = ?, time_end = greatest(time_start, ?) where ?",
+                               context.cluster.table("step"), final_state_or(Sql("?", job_state::cancelled)), end,
+                               open));
+        context.usage_changed(end);
+    }
 }
 
 }  // namespace
@@ -63,11 +84,12 @@ void end_unfinished_jobs(Context& context, Time time, const std::set<u64>& newer
         const Sql open("time_end = 0 and job_db_inx in (?)", in_list(page));
         context.db.execute(
             Sql("update ? set mod_time = ? where ?", context.cluster.table("job"), context.change.now, open));
+        end_with_their_scripts(context, page);
         for (const Identifier& table : {context.cluster.table("job"), context.cluster.table("step")}) {
             context.db.execute(
                 Sql("update ? set ? where state = ? and ?", table, toggle_pause(time), job_state::suspended, open));
-            context.db.execute(
-                Sql("update ? set state = ?, time_end = ? where ?", table, job_state::cancelled, time, open));
+            context.db.execute(Sql("update ? set state = ?, time_end = ? where ?", table,
+                                   final_state_or(Sql("?", job_state::cancelled)), time, open));
         }
         context.db.execute(Sql("update ? set time_end = greatest(time_start, ?) where ?",
                                context.cluster.table("suspend"), time, open));

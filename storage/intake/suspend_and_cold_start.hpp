@@ -10,7 +10,8 @@ namespace tally::storage::intake {
 
 void store_suspend(Context& context, const protocol::JobSuspend& record);
 
-/// A controller that started without its saved state has forgotten every job. They end at `time`, as cancelled.
+/// A controller that started without its saved state has forgotten every job. They end at `time`, as cancelled,
+/// unless their rows or their batch steps say how they ended.
 /// `newer` are the indexes of its new jobs, which have rows already only if this record is one sent again.
 void end_unfinished_jobs(Context& context, Time time, const std::set<u64>& newer);
 

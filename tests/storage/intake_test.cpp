@@ -1,7 +1,9 @@
 #include <map>
 #include <random>
 
+#include "storage/history/jobs/corrections.hpp"
 #include "storage/history/jobs/query.hpp"
+#include "storage/history/orphans.hpp"
 #include "storage/intake/record_writes.hpp"
 #include "storage/intake/store.hpp"
 #include "tests/support/catch.hpp"
@@ -365,4 +367,26 @@ TEST_CASE_METHOD(Site, "a job that runs again under its index is billed for its 
     CHECK(run_of(3) == "3 10 60 5");
     store({ended(4, day + 900, job_state::node_fail)});  // The old state has it running.
     CHECK(run_of(4) == "3 10 60 5");
+}
+
+TEST_CASE_METHOD(Site, "a repair keeps the outcome that a job's row or its script already shows") {
+    const auto over = [](u32 id) {
+        JobStart start = running(id);
+        start.flags = 0;
+        start.state = job_state::timeout;
+        return started(start);
+    };
+    store({over(1), over(2), over(3), started(waiting(4)), started(running(4)),
+           step_started(4, special_step::batch, day + 10), step_ended(4, special_step::batch, day + 40, 256)});
+    std::ignore = commit_change(db, "root", [&](Change& change) {
+        CHECK(end_orphan(change, cluster, open_runs(db, cluster, day).at(0), day + 20));
+        Job runaway;
+        runaway.cluster = "v100";
+        runaway.job_id = 2;
+        runaway.submit = day;
+        jobs::end_runaway_jobs(change, {runaway});
+    });
+    store({{MessageType::flush_jobs, ClusterTres{.event_time = day + 99}}});
+    CHECK(lines(Sql("select state, exit_code, time_end - ? from v100_job_table order by id_job", day)) ==
+          std::vector<std::string>{"6 0 20", "6 0 10", "6 0 99", "5 256 40"});
 }

@@ -8,6 +8,7 @@
 #include "protocol/tres_text.hpp"
 #include "storage/admin/assignments.hpp"
 #include "storage/db/pages.hpp"
+#include "storage/intake/known_outcome.hpp"
 #include "storage/intake/wckeys.hpp"
 #include "storage/usage/marks.hpp"
 
@@ -95,7 +96,7 @@ void end_runaway_jobs(Change& change, const std::vector<Job>& jobs) {
                 ending.db.execute(Sql(
                     "update ? set time_end = greatest(time_start, time_eligible, time_submit), state = ?, mod_time = ?"
                     " where time_end = 0 and id_job in (?)",
-                    cluster.table("job"), state, ending.now, in_list(page)));
+                    cluster.table("job"), intake::final_state_or(Sql("?", state)), ending.now, in_list(page)));
             });
             rewind_rollup(ending.db, cluster, before_month_of(since));
         });

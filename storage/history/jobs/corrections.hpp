@@ -13,7 +13,7 @@ bool changes_anything(const protocol::Job& changes);
 /// Returns the line that names the job in the reply.
 std::string modify_job(Change& change, const protocol::Job& job, const protocol::Job& changes, bool track_wckey);
 
-/// Ends jobs that their controller has forgotten, as having used no time.
+/// Ends jobs that their controller has forgotten, as having used no time. A final state in a row is kept.
 void end_runaway_jobs(Change& change, const std::vector<protocol::Job>& jobs);
 
 }  // namespace tally::storage::jobs
