@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "storage/db/columns.hpp"
+#include "storage/schema/name_clashes.hpp"
 
 namespace tally::storage {
 namespace {
@@ -49,6 +50,13 @@ void add_tres(Change& change, std::vector<Tres> wanted, const std::string& clust
             tres.name.reset();
         } else if (!tres.name) {
             throw Error(Code::error, fmt::format("A TRES of type {0} needs a name, as in {0}/NAME", *tres.type));
+        }
+        if (const Text other = find_clashing_name(change.db, Identifier("tres_table"), "name", tres.name.value_or(""),
+                                                  text_in("type", {*tres.type}))) {
+            // A refusal would keep the controller from starting.
+            note_name_clash(change.db,
+                            {cluster, "TRES", *tres.type + '/' + *tres.name, *tres.type + '/' + *other, change.now});
+            continue;
         }
         const Outcome outcome =
             change.db.execute(Sql("insert into tres_table (creation_time, type, name) values (?, ?, ?)"

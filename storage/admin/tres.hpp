@@ -7,7 +7,7 @@ namespace tally::storage {
 
 std::vector<protocol::Tres> list_tres(Connection& db, const protocol::TresQuery& query);
 
-/// Adds or revives each. `cluster` is the asker's, for the audit table.
+/// Adds or revives each, but for one whose key another name holds. `cluster` is the asker's, for the audit table.
 void add_tres(Change& change, std::vector<protocol::Tres> wanted, const std::string& cluster);
 
 }  // namespace tally::storage

@@ -37,6 +37,7 @@ bool Target::holds_data() {
                                        "table_defs_table",
                                        "tallydbd_character_set",
                                        "tallydbd_daemons",
+                                       "tallydbd_name_clashes",
                                        "tallydbd_settings",
                                        "tallydbd_unfinished_work",
                                        "tallydbd_version",

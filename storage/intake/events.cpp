@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "protocol/error.hpp"
 #include "protocol/node_state.hpp"
+#include "storage/schema/name_clashes.hpp"
 
 namespace tally::storage::intake {
 namespace {
@@ -41,11 +42,14 @@ void node_down(Context& context, const NodeState& node) {
     // A controller that lost its state may date an outage before the one that is open; that one then has no length.
     context.db.execute(Sql("update ? set time_end = greatest(time_start, ?) where node_name = ? and time_end = 0",
                            events, node.event_time, name));
+    context.usage_changed(node.event_time);
+    if (const Text other =
+            find_clashing_name(context.db, events, "node_name", name, Sql("time_start = ?", node.event_time)))
+        return note_name_clash(context.db, {context.cluster.str(), "node", name, *other, context.change.now});
     context.db.execute(
         Sql("insert into ? (node_name, state, tres, time_start, reason, reason_uid) values (?, ?, ?, ?, ?, ?)"
             " on duplicate key update time_end = 0",
             events, name, node.state, node.tres, node.event_time, reason, node.reason_uid));
-    context.usage_changed(node.event_time);
 }
 
 /// What is known of a cloud node's instance is kept on its last powered-down event.

@@ -5,6 +5,7 @@
 #include "base/log.hpp"
 #include "base/os/unix_users.hpp"
 #include "storage/admin/wckeys.hpp"
+#include "storage/schema/name_clashes.hpp"
 
 namespace tally::storage::intake {
 
@@ -32,7 +33,12 @@ u32 JobWckeys::add(const std::string& user, const std::string& name) {
     if (name.starts_with('*') && !without_star) missing.push_back(named(name.substr(1)));
     missing.push_back(named(name));
 
-    try_to_add(missing);
+    if (const Text other = find_clashing_name(context_.db, context_.cluster.table("wckey"), "wckey_name", name,
+                                              Sql("deleted = 0 and ?", text_in("user", {user})))) {
+        note_name_clash(context_.db, {context_.cluster.str(), "wckey", name, *other, context_.change.now});
+    } else {
+        try_to_add(missing);
+    }
     // As in slurmdbd, the first job that gets a known wckey by default counts under that wckey itself.
     return without_star ? *without_star : find(user, name).value_or(0);
 }

@@ -1,11 +1,13 @@
 #include <map>
 #include <random>
 
+#include "storage/admin/tres.hpp"
 #include "storage/history/jobs/corrections.hpp"
 #include "storage/history/jobs/query.hpp"
 #include "storage/history/orphans.hpp"
 #include "storage/intake/record_writes.hpp"
 #include "storage/intake/store.hpp"
+#include "storage/schema/name_clashes.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/database.hpp"
 
@@ -389,4 +391,24 @@ TEST_CASE_METHOD(Site, "a repair keeps the outcome that a job's row or its scrip
     store({{MessageType::flush_jobs, ClusterTres{.event_time = day + 99}}});
     CHECK(lines(Sql("select state, exit_code, time_end - ? from v100_job_table order by id_job", day)) ==
           std::vector<std::string>{"6 0 20", "6 0 10", "6 0 99", "5 256 40"});
+}
+
+TEST_CASE_METHOD(Site, "names that share the 42 characters of a key are not taken for each other") {
+    const std::string stem(42, 'x');
+    const auto event = [&](const char* ending, NodeChange change, Time at) {
+        Record record = node(change, at);
+        std::get<NodeState>(record.body).name = stem + ending;
+        return record;
+    };
+    store({event("a", NodeChange::down, day), event("a", NodeChange::up, day + 5), event("b", NodeChange::down, day),
+           event("c", NodeChange::down, day + 1)});
+    CHECK(lines(Sql("select substr(node_name, 43), time_end > 0 from v100_event_table order by 1")) ==
+          std::vector<std::string>{"a 1", "c 0"});
+    std::ignore = commit_change(db, "slurm", [&](Change& change) {
+        for (const char* ending : {"", "_1g", ""})
+            add_tres(change, {Tres{.name = stem + ending, .type = "gres"}}, "v100");
+    });
+    std::vector<std::string> clashes;
+    for (const NameClash& clash : list_name_clashes(db, "v100")) clashes.push_back(clash.name + ' ' + clash.other_name);
+    CHECK(clashes == std::vector{"gres/" + stem + "_1g gres/" + stem, stem + "b " + stem + "a"});
 }

@@ -1,3 +1,5 @@
+#include <span>
+
 #include "base/calendar.hpp"
 #include "cli/commands/doctor/checkup.hpp"
 #include "cli/commands/rollup/levels.hpp"
@@ -5,6 +7,7 @@
 #include "common/client/orphan_search.hpp"
 #include "protocol/wire.hpp"
 #include "storage/reports/gpus.hpp"
+#include "storage/schema/name_clashes.hpp"
 
 namespace tally::cli {
 namespace {
@@ -77,6 +80,19 @@ void check_gpu_types(Checkup& checkup, storage::Connection& db, const ClusterNam
     checkup.all_well(fmt::format("no job of the last {} days shows a GPU type that is not tracked", gpu_survey_days));
 }
 
+void check_name_clashes(Checkup& checkup, storage::Connection& db, const ClusterName& cluster) {
+    constexpr std::size_t named_max = 10;
+    const std::vector<storage::NameClash> clashes = storage::list_name_clashes(db, cluster.str());
+    const std::string cure =
+        "give them names that differ earlier (for a GPU, its Type in gres.conf), and then delete the rows of the table "
+        "tallydbd_name_clashes";
+    for (const storage::NameClash& clash : std::span(clashes).first(std::min(clashes.size(), named_max)))
+        checkup.warn(fmt::format("{} (last on {})", clash.describe(), calendar::format_time(clash.seen)), cure);
+    if (clashes.size() > named_max)
+        checkup.warn(fmt::format("{} more names clash in this way", clashes.size() - named_max), cure);
+    checkup.all_well("no name from the controller has clashed with another");
+}
+
 }  // namespace
 
 void check_cluster(Checkup& checkup, const common::Config& config, storage::Connection& db,
@@ -95,6 +111,7 @@ void check_cluster(Checkup& checkup, const common::Config& config, storage::Conn
         checkup.run("rollup", name, cure_by_grant, [&] { check_rollup(checkup, db, cluster, config.rollup); });
     }
     checkup.run("gpu_types", name, cure_by_grant, [&] { check_gpu_types(checkup, db, cluster); });
+    checkup.run("name_clashes", name, cure_by_grant, [&] { check_name_clashes(checkup, db, cluster); });
 }
 
 }  // namespace tally::cli
