@@ -4,10 +4,11 @@
 #include <map>
 #include <span>
 
+#include "base/text.hpp"
 #include "storage/archive/layouts.hpp"
 #include "storage/archive/load.hpp"
 #include "storage/archive/tokens.hpp"
-#include "storage/schema/clusters.hpp"
+#include "storage/server/catalog.hpp"
 
 // The file's text never reaches the server. Each statement is rebuilt from known keywords, quoted names and bound
 // values.
@@ -21,7 +22,7 @@ using Names = std::map<std::string_view, std::string_view>;
 constexpr auto passed_through = std::to_array<Literal>({
     "(", ")", ",", "=", "<", ">", "<=", ">=", "<>", "!=", "&&", "||", "+", "-", "*", "/", "and", "or", "not", "in",
     "is", "null", "like", "between", "true", "false", "default", "values", "if", "least", "greatest", "last_insert_id",
-    "unix_timestamp",
+    "unix_timestamp", "%", "&", "|", "now", "concat", "ifnull", "nullif", "coalesce",
 });
 const Names old_tables{
     {"cluster_event_table", "event"}, {"job_table", "job"}, {"step_table", "step"}, {"suspend_table", "suspend"},
@@ -143,6 +144,9 @@ private:
             if (const auto real = number_in<double>(token.text)) return Sql("?", *real);
             token.refuse("a number is malformed");
         }
+        if (token.kind == Token::Kind::word && token.text.starts_with("0x")) {
+            if (const auto whole = parse_integer<u64>(token.text.substr(2), 16)) return Sql("?", *whole);
+        }
         for (const Literal known : passed_through) {
             if (token.is(known.text())) return Sql(known);
         }
@@ -167,9 +171,10 @@ private:
         expect("into");
         take_table();
         const std::vector<Tokens> columns = take_list();
-        expect("values");
+        // slurmdbd looks only for the brackets, so old archives need not have the word or the commas.
+        if (!accept("values")) accept("value");
         std::vector<std::vector<Tokens>> rows{take_list()};
-        while (accept(",")) rows.push_back(take_list());
+        while (accept(",") ? !rest_.front().is("on") : rest_.front().is("(")) rows.push_back(take_list());
         Sql on_duplicate;
         if (!rest_.front().is(";")) {
             for (const std::string_view word : {"on", "duplicate", "key", "update"}) expect(word);
@@ -220,14 +225,30 @@ private:
     std::optional<Identifier> table_;
 };
 
+/// Those that were removed but whose tables were kept count too, as in slurmdbd.
+std::vector<ClusterName> clusters_with_tables(Connection& db) {
+    std::vector<ClusterName> clusters;
+    for (std::string& name : db.column<std::string>(Sql("select name from cluster_table"))) {
+        if (ClusterName::is_valid(name) && has_table(db, name + "_job_table")) clusters.emplace_back(std::move(name));
+    }
+    return clusters;
+}
+
+/// An INSERT that has reached its ON DUPLICATE KEY clause has lost no row, even if no semicolon follows.
+bool has_all_its_rows(const std::vector<Token>& tokens) {
+    const auto is_clause = [](const Token& one, const Token& next) { return one.is("on") && next.is("duplicate"); };
+    return tokens.front().is("insert") && std::ranges::adjacent_find(tokens, is_clause) != tokens.end();
+}
+
 }  // namespace
 
 Loaded load_sql(Connection& db, std::string_view text) {
-    const std::vector<ClusterName> clusters = live_clusters(db);
+    const std::vector<ClusterName> clusters = clusters_with_tables(db);
     std::optional<ClusterName> cluster;
     Loaded loaded;
     int line = 1;
     for (std::vector<Token> tokens; !(tokens = take_statement(text, line)).empty();) {
+        if (!tokens.back().is(";") && has_all_its_rows(tokens)) tokens.push_back({Token::Kind::symbol, ";", line});
         if (!tokens.back().is(";"))
             tokens.back().refuse("no semicolon ends the SQL; it may be cut short, or no archive");
         if (tokens.size() == 1) continue;

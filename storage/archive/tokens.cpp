@@ -60,6 +60,10 @@ std::size_t read_token(std::string_view text, Token& token) {
         length = std::ranges::count(pairs, text.substr(0, 2)) > 0 ? 2 : 1;
     }
     token.text = text.substr(0, length);
+    const std::size_t exponent = token.text.find_first_not_of("0123456789.");
+    if (digit && exponent != token.text.npos && exponent + 1 < length && std::tolower(token.text[exponent]) == 'e' &&
+        token.text.find_first_not_of("0123456789", exponent + 1) == token.text.npos)
+        token.kind = number;
     return length;
 }
 

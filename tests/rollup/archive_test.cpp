@@ -166,3 +166,15 @@ TEST_CASE_METHOD(Archives, "a purge that fails or is never reached stays due unt
     for (const Time later : {hour, 2 * hour}) run_hour(4 * day + later);
     CHECK(read_file(folder.path() / "made.runs") == "\n\n");
 }
+
+TEST_CASE_METHOD(Archives, "SQL loads in the loose forms that slurmdbd takes") {
+    db.execute(Sql("update cluster_table set deleted = 1"));
+    load(
+        write("insert into job_table (jobid, cluster, submit, id_array_task) values (1, 'v100', 1e3, 0xfffffffe)"
+              " (2, 'v100', 10, 0)(3, 'v100', 10, 0), on duplicate key update state=VALUES(state)"));
+    CHECK(
+        db.column<std::string>(Sql("select concat_ws(' ', id_job, time_submit, id_array_task) from v100_job_table")) ==
+        std::vector<std::string>{"1 1000 4294967294", "2 10 0", "3 10 0"});
+    CHECK_THROWS_WITH(load(write("insert into job_table (jobid, cluster) values (4, 'v100')")),
+                      Containing("cut short"));
+}
