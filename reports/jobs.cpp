@@ -17,7 +17,8 @@ protocol::JobPage job_page(const Source& source, const protocol::JobPageQuery& q
     const std::vector<storage::ClusterName> clusters = source.clusters(query.choice);
     if (!query.position && (query.from || query.to)) {
         for (const storage::ClusterName& cluster : clusters)
-            source.note_purges(cluster, std::max<Time>(query.from, 1) - 1, page.limits);
+            source.note_purges(cluster, {std::max<Time>(query.from, 1) - 1, query.to ? query.to : for_ever},
+                               page.limits);
     }
 
     for (const storage::ClusterName& cluster : clusters) {

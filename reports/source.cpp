@@ -18,9 +18,9 @@ std::vector<storage::ClusterName> Source::clusters(const protocol::JobChoice& ch
     return found;
 }
 
-void Source::note_purges(const storage::ClusterName& cluster, Time from, protocol::ReportLimits& limits) const {
-    const Time end = rollup::latest_purged_end(db, cluster, "job", settings.purge.jobs, now);
-    if (end > from) limits.purged_before = std::max(limits.purged_before, end + 1);
+void Source::note_purges(const storage::ClusterName& cluster, Span range, protocol::ReportLimits& limits) const {
+    const Time end = rollup::latest_purged_end(db, cluster, "job", settings.purge.jobs, now, range);
+    if (end > range.start) limits.purged_before = std::max(limits.purged_before, end + 1);
 }
 
 }  // namespace tally::reports

@@ -17,8 +17,8 @@ struct Source {
     /// The one that `choice` names, or else all, in the order of their names. Throws if there is no such cluster.
     std::vector<storage::ClusterName> clusters(const protocol::JobChoice& choice) const;
 
-    /// Notes in `limits` if jobs that ended after `from` have been purged.
-    void note_purges(const storage::ClusterName& cluster, Time from, protocol::ReportLimits& limits) const;
+    /// Notes in `limits` if jobs that overlapped `range` have been purged.
+    void note_purges(const storage::ClusterName& cluster, Span range, protocol::ReportLimits& limits) const;
 };
 
 }  // namespace tally::reports

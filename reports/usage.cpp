@@ -12,7 +12,7 @@ protocol::UsageReport sum_usage(const Source& source, const protocol::UsageRepor
     std::optional<storage::Transaction> snapshot;
     if (!source.db.in_transaction()) snapshot.emplace(source.db, storage::Transaction::Kind::snapshot);
     for (const storage::ClusterName& cluster : source.clusters(query.choice)) {
-        source.note_purges(cluster, sums.span().start, report.limits);
+        source.note_purges(cluster, sums.span(), report.limits);
         storage::reports::for_each_run(
             source.db, {cluster, query.choice, source.viewer}, sums.span(), query.group_by,
             [&](const protocol::UsageLabels& labels, const auto& job) { sums.add(labels, job); });

@@ -36,7 +36,7 @@ void check_zone(Connection& db, const ClusterName& cluster, const Request& reque
 }
 
 void add_gaps(Connection& db, const ClusterName& cluster, Plan& plan) {
-    const Span summed = (plan.spans[day] | plan.spans[month]) & Span{plan.horizon.cluster, for_ever};
+    const Span summed = (plan.spans[day] | plan.spans[month]) & Span{plan.overall_horizon.cluster, for_ever};
     plan.gaps = find_gaps(db, cluster, hour, summed);
     for (const auto& gaps : {plan.gaps, find_gaps(db, cluster, day, summed)}) {
         for (const Span gap : gaps) plan.spans[day] = plan.spans[day] | Periods(day, gap).whole();
@@ -68,7 +68,11 @@ Plan make_plan(Connection& db, const ClusterName& cluster, const Settings& setti
         const bool passed = request.complete_parents && marks && cut.end <= (*marks)[period];
         if (passed || has_rows(db, cluster, period, cut)) plan.spans[period].end = cut.end;
     }
-    if (request.on_purged != OnPurged::overwrite) plan.horizon = find_horizon(db, cluster, settings.purge, now);
+    if (request.on_purged != OnPurged::overwrite) {
+        plan.horizon = plan.overall_horizon = find_horizon(db, cluster, settings.purge, now);
+        if (request.start && plan.horizon.cluster > plan.spans[hour].start)
+            plan.horizon = find_horizon(db, cluster, settings.purge, now, plan.spans[hour] | plan.spans[day]);
+    }
     check_horizon(cluster, request, plan);
     check_zone(db, cluster, request, plan.spans[day] | plan.spans[month]);
     if (request.fill_gaps) add_gaps(db, cluster, plan);

@@ -29,7 +29,10 @@ struct Plan {
     usage::ByPeriod<Span> spans;
     /// More hours to compute, because they have no usage yet and a day or month is about to be summed from them.
     std::vector<Span> gaps;
+    /// For the hours and days in `spans`.
     Horizon horizon;
+    /// For all of history, of which a range that was loaded back from archives is an exception.
+    Horizon overall_horizon;
 
     bool computes(Time time) const;
 };

@@ -6,7 +6,9 @@
 #include "base/os/subprocess.hpp"
 #include "rollup/coverage.hpp"
 #include "storage/archive/expired.hpp"
+#include "storage/schema/clusters.hpp"
 #include "storage/usage/progress.hpp"
+#include "storage/usage/purge_account.hpp"
 
 namespace tally::rollup {
 namespace {
@@ -22,15 +24,14 @@ struct Kind {
     std::string_view table;
     Retention PurgePolicy::* retention;
     std::string_view flag_variable, time_variable;  ///< For ArchiveScript, after `SLURM_ARCHIVE_`.
-    bool bears_on_usage = false;
 };
 
 constexpr std::array kinds{
-    Kind{"event", &PurgePolicy::events, "EVENTS", "LAST_EVENT", true},
-    Kind{"suspend", &PurgePolicy::suspends, "SUSPEND", "LAST_SUSPEND", true},
+    Kind{"event", &PurgePolicy::events, "EVENTS", "LAST_EVENT"},
+    Kind{"suspend", &PurgePolicy::suspends, "SUSPEND", "LAST_SUSPEND"},
     Kind{"step", &PurgePolicy::steps, "STEPS", "LAST_STEP"},
-    Kind{"job", &PurgePolicy::jobs, "JOBS", "LAST_JOB", true},
-    Kind{"resv", &PurgePolicy::reservations, "RESV", "LAST_RESV", true},
+    Kind{"job", &PurgePolicy::jobs, "JOBS", "LAST_JOB"},
+    Kind{"resv", &PurgePolicy::reservations, "RESV", "LAST_RESV"},
     Kind{"txn", &PurgePolicy::transactions, "TXN", "LAST_TXN"},
     Kind{"job_env", &PurgePolicy::environments, "JOB_ENV", "LAST_JOB_ENV"},
     Kind{"job_script", &PurgePolicy::scripts, "JOB_SCRIPT", "LAST_JOB_SCRIPT"},
@@ -57,7 +58,7 @@ std::vector<Task> tasks_for(storage::Connection& db, const ClusterName& cluster,
         const Retention retention = with_jobs ? policy.jobs : policy.*kind.retention;
         if (!retention.purges()) continue;
         // A record stays until it has been rolled up.
-        const bool awaits_rollup = marks && (kind.bears_on_usage || with_jobs);
+        const bool awaits_rollup = marks && (layout.bears_on_usage() || with_jobs);
         const Time latest =
             awaits_rollup ? calendar::floor(Period::hour, std::clamp<Time>((*marks)[Period::hour], 0, now)) : now;
         const Time cutoff = std::max<Time>(std::min(purge_cutoff(retention, now), latest), 0);
@@ -80,9 +81,30 @@ void write_archive(const ClusterName& cluster, const Task& task, const archive::
     log::verbose("archived {} rows of {} in {}", batch.keys.size(), task.result.table, path);
 }
 
+usage::PurgedHours by_hour(std::span<const Span> times) {
+    usage::PurgedHours hours;
+    for (const Span row : times) {
+        usage::PurgedHour& hour = hours[calendar::floor(Period::hour, row.end)];
+        hour = {std::min({hour.earliest_begin, row.start, row.end}), std::max(hour.latest_end, row.end), hour.rows + 1};
+    }
+    return hours;
+}
+
+/// Once we have purged a table or loaded rows into it, its oldest row no longer shows what slurmdbd purged before.
+usage::PurgeAccount open_account(storage::Connection& db, const ClusterName& cluster, const Kind& kind,
+                                 const PurgePolicy& configured, Time now) {
+    usage::PurgeAccount account(db, cluster, kind.table);
+    account.open(account.is_open() ? 0 : inherited_purge(db, cluster, kind.table, configured.*kind.retention, now));
+    return account;
+}
+
 void purge_table(RetryingConnection& connection, const ClusterName& cluster, Task& task, const PurgePolicy& policy,
-                 Time now) {
+                 const PurgePolicy& configured, Time now) {
     const std::string what = "purge of " + task.result.table;
+    std::optional<usage::PurgeAccount> account;
+    if (task.layout.bears_on_usage())
+        connection.retry(what,
+                         [&] { account.emplace(open_account(connection.db(), cluster, task.kind, configured, now)); });
     for (u64 removed = 1; removed > 0; task.result.rows += removed) {
         archive::Batch batch;
         connection.retry(what, [&] {
@@ -96,9 +118,9 @@ void purge_table(RetryingConnection& connection, const ClusterName& cluster, Tas
             u64 rows = 0;
             connection.commit(what, [&] {
                 rows = task.expired.remove(connection.db(), keys);
-                if (!task.kind.bears_on_usage) return;
-                usage::count_purged(connection.db(), cluster, task.kind.table, static_cast<i64>(rows),
-                                    batch.latest_end);
+                if (account)
+                    account->count_out(by_hour(std::span(batch.times).subspan(at, keys.size())),
+                                       static_cast<i64>(rows));
             });
             removed += rows;
         }
@@ -131,6 +153,17 @@ bool purges_anything(const PurgePolicy& policy) {
     return std::ranges::any_of(kinds, [&](const Kind& kind) { return (policy.*kind.retention).purges(); });
 }
 
+void note_inherited_purges(storage::Connection& db, const PurgePolicy& configured, Time now) {
+    for (const ClusterName& cluster : storage::live_clusters(db)) {
+        for (const Kind& kind : kinds) {
+            const bool inferred = kind.table == "job" || kind.table == "event";
+            if (inferred && (configured.*kind.retention).purges() &&
+                !usage::PurgeAccount(db, cluster, kind.table).is_open())
+                open_account(db, cluster, kind, configured, now);
+        }
+    }
+}
+
 std::vector<Purged> preview_purge(storage::Connection& db, const ClusterName& cluster, const PurgePolicy& policy,
                                   Time now) {
     std::vector<Purged> results;
@@ -150,11 +183,7 @@ std::vector<Purged> purge(RetryingConnection& connection, const ClusterName& clu
     }
     storage::Connection& db = connection.db();
     for (Task& task : tasks_for(db, cluster, policy, configured, now)) {
-        if (task.kind.bears_on_usage && !usage::read_purges(db, cluster).contains(task.kind.table)) {
-            const Time inherited = inherited_purge(db, cluster, task.kind.table, configured.*task.kind.retention, now);
-            usage::open_purge_account(db, cluster, task.kind.table, inherited);
-        }
-        purge_table(connection, cluster, task, policy, now);
+        purge_table(connection, cluster, task, policy, configured, now);
         if (task.result.rows > 0) {
             log::info("{} {} rows of {} from before {}", task.result.archived ? "archived and purged" : "purged",
                       task.result.rows, task.result.table, calendar::format_time(task.result.before));

@@ -18,6 +18,10 @@ PurgePolicy in_unit(PurgePolicy policy, Period unit);
 
 bool purges_anything(const PurgePolicy& policy);
 
+/// Writes down what slurmdbd has purged under the site's policy. Call it before archives are loaded, on a connection
+/// that has no open transaction: afterwards, the oldest rows would hide the months that are still missing.
+void note_inherited_purges(storage::Connection& db, const PurgePolicy& configured, Time now = calendar::now());
+
 /// What `purge` would delete now. It only reads.
 std::vector<Purged> preview_purge(storage::Connection& db, const storage::ClusterName& cluster,
                                   const PurgePolicy& policy, Time now = calendar::now());

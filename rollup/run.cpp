@@ -118,6 +118,11 @@ private:
                            calendar::format_time(span.end));
     }
 
+    /// For records outside the hours that this run computes.
+    Time purged_before(Subject subject) const {
+        return std::max(plan_.horizon.of(subject), plan_.overall_horizon.of(subject));
+    }
+
     /// Whole days, within one month. Empty at the end.
     Span chunk_from(Time start) const {
         const Span rest = (plan_.spans[hour] | plan_.spans[day]) & Span{start, calendar::next(month, start)};
@@ -205,7 +210,8 @@ private:
         const Usage after = read_usage(day, ours.empty() ? Span{} : Span{ours.end, span.end});
         const bool days_lost =
             !work.stored[month][Subject::cluster].empty() &&
-            !find_gaps(db_, cluster_, day, span & Span{0, calendar::floor(day, plan_.horizon.cluster)}).empty();
+            !find_gaps(db_, cluster_, day, span & Span{0, calendar::floor(day, purged_before(Subject::cluster))})
+                 .empty();
         snapshot.commit();
 
         if (days_lost) log::warning("{}: the month is kept as it is, since some of its days are gone", describe(span));
@@ -229,7 +235,7 @@ private:
             // The chunk before may have changed it since the records were read.
             const double stored = reservation.unused_wall = usage::read_unused_wall(db_, cluster_, reservation);
             Span span = reservation.span & Span{0, std::max(chunk.end, rolled_until_)};
-            if (span.start < rolled_until_ && (appending || span.start < plan_.horizon.associations)) {
+            if (span.start < rolled_until_ && (appending || span.start < purged_before(Subject::association))) {
                 span.start = rolled_until_;
             } else {
                 reservation.unused_wall = 0;

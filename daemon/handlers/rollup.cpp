@@ -1,5 +1,6 @@
 #include "daemon/handlers/rollup.hpp"
 
+#include "rollup/purge.hpp"
 #include "storage/archive/load.hpp"
 
 namespace tally::daemon {
@@ -60,6 +61,7 @@ protocol::ReturnCode dump_archive(Call& call, const protocol::ArchiveDump& reque
 protocol::ReturnCode load_archive(Call& call, const protocol::ArchiveLoad& request) {
     if (call.config().disable_archive_commands) throw Error(Code::disabled, "Loading archived data is disabled");
     if (!request.sql && !request.file) throw Error(Code::error, "No archive file given to recover.");
+    rollup::note_inherited_purges(*call.services.pool.acquire(), call.config().rollup.purge);
     storage::Connection& db = call.change().db;
     try {
         const auto loaded = request.sql ? storage::archive::load_sql(db, *request.sql + "\n;")

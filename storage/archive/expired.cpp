@@ -62,8 +62,8 @@ Batch Expired::read(Connection& db, u32 limit, bool archived, Time now) const {
     Rows rows = db.stream(Sql("select ? from ? where ? limit ?", columns, table_, due_, limit));
     while (batch.file.size() < file_bytes_wanted_max && rows.next()) {
         const Time end = rows.get<Time>(1);
-        batch.earliest_begin = std::min(batch.earliest_begin, rows.get<Time>(0) ? rows.get<Time>(0) : end);
-        batch.latest_end = std::max(batch.latest_end, end);
+        batch.times.push_back({rows.get<Time>(0) ? rows.get<Time>(0) : end, end});
+        batch.earliest_begin = std::min(batch.earliest_begin, batch.times.back().start);
         std::vector<std::string>& key = batch.keys.emplace_back();
         std::size_t at = 2;
         while (key.size() < layout_.key.size()) key.emplace_back(rows.view(at++));

@@ -9,9 +9,9 @@ namespace tally::storage::archive {
 /// Some rows that are due to be purged.
 struct Batch {
     std::vector<std::vector<std::string>> keys;
-    std::string file;  ///< The rows as an archive file, if that was asked for.
+    std::vector<Span> times;  ///< For each key, when its row began and ended.
+    std::string file;         ///< The rows as an archive file, if that was asked for.
     Time earliest_begin = for_ever;
-    Time latest_end = 0;
 };
 
 /// The rows of one table that ended before a time.

@@ -27,6 +27,8 @@ struct Layout {
 
     /// The audit table is shared by all clusters.
     bool is_global() const { return table == "txn"; }
+    /// Whether the rollup reads its rows.
+    bool bears_on_usage() const { return table == "job" || table == "event" || table == "suspend" || table == "resv"; }
     Identifier name(const ClusterName& cluster) const;
     std::string full_name(const ClusterName& cluster) const;
 };

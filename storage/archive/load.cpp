@@ -4,11 +4,13 @@
 
 #include <filesystem>
 
+#include "base/calendar.hpp"
 #include "base/log.hpp"
 #include "base/os/descriptor.hpp"
+#include "base/text.hpp"
 #include "storage/archive/layouts.hpp"
 #include "storage/schema/shape.hpp"
-#include "storage/usage/progress.hpp"
+#include "storage/usage/purge_account.hpp"
 
 namespace tally::storage::archive {
 namespace {
@@ -92,19 +94,34 @@ Loaded load_rows(Connection& db, Reader& wire, u16 version, const ClusterName& c
     const Sql insert("insert into ? (?) values (?) on duplicate key update ? = ?", layout.name(cluster), names,
                      placeholders, key, key);
 
+    // Rows are inserted by the hour of their end, which tells how many of each hour were new.
+    const auto end_column = static_cast<std::size_t>(
+        std::ranges::find(columns, std::string_view("time_end"), &Field::name) - columns.begin());
+    std::map<Time, i64> new_rows;
+    std::vector<Text> values(columns.size());
     Loaded loaded;
     for (u32 left = count; left > 0;) {
-        Bulk rows;
-        for (; left > 0 && rows.size() < rows_per_statement; --left) {
-            for (const auto& [name, numeric, kept] : columns) {
-                Text value = field<Text>(wire, name);
-                wire.require(!numeric || !value || is_number(*value), "is not a number");
-                if (kept) rows.add(std::move(value));
+        std::map<Time, Bulk> by_hour;
+        for (std::size_t taken = 0; left > 0 && taken < rows_per_statement; --left, ++taken) {
+            for (std::size_t at = 0; at < columns.size(); ++at) {
+                values[at] = field<Text>(wire, columns[at].name);
+                wire.require(!columns[at].numeric || !values[at] || is_number(*values[at]), "is not a number");
+            }
+            const bool dated = layout.bears_on_usage() && values[end_column];
+            Bulk& rows =
+                by_hour[dated ? calendar::floor(Period::hour, parse_integer<u32>(*values[end_column]).value_or(0)) : 0];
+            for (std::size_t at = 0; at < columns.size(); ++at) {
+                if (columns[at].kept) rows.add(std::move(values[at]));
             }
             rows.end_row();
         }
-        loaded.rows += db.execute(insert, rows);
+        for (const auto& [hour, rows] : by_hour) {
+            const u64 inserted = db.execute(insert, rows);
+            loaded.rows += inserted;
+            if (hour > 0) new_rows[hour] += static_cast<i64>(inserted);
+        }
     }
+    if (!new_rows.empty()) usage::PurgeAccount(db, cluster, layout.table).count_back_in(new_rows);
     if (!wire.rest().empty()) throw protocol::DecodeError("there are bytes after its last row");
     loaded.skipped = count - loaded.rows;
     return loaded;
@@ -123,9 +140,7 @@ Loaded load_packed(Connection& db, std::string_view bytes) {
     const auto count = field<u32>(wire, "count");
     wire.require(count > 0, "is 0");
     const Layout& layout = read_layout(wire, type);
-    const Loaded loaded = load_rows(db, wire, version, cluster, layout, count);
-    usage::count_purged(db, cluster, layout.table, -static_cast<i64>(loaded.rows), 0);
-    return loaded;
+    return load_rows(db, wire, version, cluster, layout, count);
 }
 
 }  // namespace

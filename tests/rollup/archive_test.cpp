@@ -178,3 +178,32 @@ TEST_CASE_METHOD(Archives, "SQL loads in the loose forms that slurmdbd takes") {
     CHECK_THROWS_WITH(load(write("insert into job_table (jobid, cluster) values (4, 'v100')")),
                       Containing("cut short"));
 }
+
+TEST_CASE_METHOD(Archives, "a day whose archive is loaded back is whole, and the days around it are not") {
+    const bool by_slurmdbd = GENERATE(false, true);
+    for (Time at = 0; at < 3 * day; at += day) job(at + hour, at + 2 * hour);
+    roll(0, 4 * day);
+    for (Time at = 2 * day; at <= 4 * day; at += day) rollup::purge(connection, cluster, policy, {}, t0 + at);
+    if (by_slurmdbd) {
+        db.execute(Sql("drop table tallydbd_purges, tallydbd_purged_hours"));
+        settings.purge = policy;
+        rollup::note_inherited_purges(db, policy);
+    }
+    CHECK(load(folder.path() / "v100_job_table_archive_2025-06-11T00:00:00_2025-06-11T23:59:59").rows == 1);
+    CHECK(roll(day, 2 * day).changed == 0);
+    CHECK_THROWS_WITH(roll(0, day), Containing("purged"));
+    CHECK_THROWS_WITH(roll(2 * day, 3 * day), Containing("purged"));
+    CHECK(cpu_seconds("assoc_usage_day") == 30 * hour);
+}
+
+TEST_CASE_METHOD(Archives, "rows that release 0.2.0 purged count until they are all back") {
+    job(0, hour);
+    roll(0, day);
+    purge();
+    db.execute(Sql("drop table tallydbd_purged_hours"));
+    CHECK_THROWS_WITH(roll(0, day), Containing("purged"));
+    storage::prepare_schema(db, {});
+    load(job_file);
+    CHECK(number(Sql("select rows_gone from tallydbd_purges")) == 0);
+    CHECK(roll(0, day).changed == 0);
+}

@@ -266,3 +266,33 @@ TEST_CASE_METHOD(Site, "the next automatic run makes up for one that ended just 
     catch_up(22 * day);
     CHECK(cpu_seconds("assoc_usage_month") == 20 * hour);
 }
+
+TEST_CASE_METHOD(Site, "neither a correction nor a Purge setting alone is taken for a purge") {
+    settings.purge.jobs = settings.purge.suspends = settings.purge.reservations = {rollup::Retention::Unit::days, 1};
+    job(5 * hour, 9 * hour, 0);
+    roll(0, day, {.on_purged = OnPurged::overwrite});
+    db.execute(Sql("update v100_job_table set id_assoc = 12"));
+    roll(0, day);
+    CHECK(number(Sql("select sum(alloc_secs) from v100_assoc_usage_day_table where id = 12 and id_tres = 1")) ==
+          40 * hour);
+
+    SECTION("purged suspensions") {
+        settings.purge.reservations = {};
+        db.execute(Sql("insert into v100_suspend_table (job_db_inx, time_start, time_end) values (1, ?, ?)",
+                       t0 + 6 * hour, t0 + 7 * hour));
+        db.execute(Sql("update v100_job_table set time_suspended = ?", hour));
+        roll(0, day);
+        db.execute(Sql("delete from v100_suspend_table"));
+        CHECK_THROWS_WITH(roll(0, day), Containing("before 2025-06-10T07:00:00 were purged"));
+    }
+    SECTION("a purged reservation") {
+        settings.purge.suspends = {};
+        db.execute(
+            Sql("insert into v100_resv_table (id_resv, assoclist, time_start, time_end, tres) values (1, '12', ?, ?, "
+                "'1=20')",
+                t0, t0 + hour));
+        roll(0, day);
+        db.execute(Sql("delete from v100_resv_table"));
+        CHECK_THROWS_WITH(roll(0, day), Containing("before 2025-06-10T01:00:00 were purged"));
+    }
+}
