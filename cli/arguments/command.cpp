@@ -11,6 +11,9 @@ std::vector<Option> Command::all_options() const {
         all.push_back({"--json", "", "The same as --format json"});
         all.push_back({"--host", "HOST", "The daemon's host, in place of AccountingStorageHost in slurm.conf"});
         all.push_back({"--port", "PORT", "The daemon's port, in place of AccountingStoragePort"});
+        all.push_back({"--database", "", "Read the database itself, with SELECT alone, as while slurmdbd serves it"});
+        all.push_back({"--config", "FILE", "With --database: the slurmdbd.conf that names it"});
+        all.push_back({"-o", "KEY=VALUE", "With --database: override a setting; may be repeated"});
     } else if (needs == Needs::database) {
         all.push_back({"--json", "", "Print the result as JSON"});
         all.push_back({"--config", "FILE", "The daemon's slurmdbd.conf"});

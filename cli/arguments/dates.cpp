@@ -91,6 +91,8 @@ std::string range_text(Span range) {
 
 }  // namespace
 
+std::optional<Time> parse_duration(std::string_view text) { return parse_offset("+" + std::string(text)); }
+
 Time parse_date(std::string_view text, Time now) {
     if (const auto time = parse_word(text, now)) return *time;
     for (const std::string& format : formats()) {

@@ -37,7 +37,7 @@ std::string DaemonClient::exchange(std::string_view frame, MessageType expected)
     if (comment.starts_with("Failed to unpack") || comment.starts_with("Invalid RPC")) {
         throw std::runtime_error(
             fmt::format("the daemon at {} does not know this request. It needs tallydbd " TALLY_VERSION
-                        " or later; with Slurm's own slurmdbd, use sacct and sreport",
+                        " or later; with Slurm's own slurmdbd, add --database to read its database directly",
                         address_));
     }
     throw std::runtime_error(comment);

@@ -3,8 +3,8 @@
 #include "cli/arguments/dates.hpp"
 #include "cli/commands/reports/job_fields.hpp"
 #include "cli/commands/reports/report.hpp"
+#include "cli/commands/reports/report_source.hpp"
 #include "cli/output/output.hpp"
-#include "common/client/daemon_client.hpp"
 
 namespace tally::cli {
 namespace {
@@ -77,11 +77,8 @@ Status list_jobs(const Invocation& invocation) {
     const Format format = format_asked(invocation);
     const std::vector<JobField> fields = job_fields(invocation.list("--fields"), format);
     JobPageQuery query = page_query(invocation);
-    common::DaemonClient client(client_settings(invocation));
-    const auto next_page = [&] {
-        return client.ask<JobPage>(protocol::MessageType::get_job_page, query, protocol::MessageType::got_job_page);
-    };
-    JobPage page = next_page();
+    ReportSource source(invocation);
+    JobPage page = source.job_page(query);
     // A job on an early page may change while the later ones are read, so the cursor is that of the first.
     const std::string cursor = fmt::format("{}{}", cursor_prefix, page.settled);
     const protocol::ReportLimits limits = page.limits;
@@ -90,7 +87,7 @@ Status list_jobs(const Invocation& invocation) {
     for (const JobField& field : fields) columns.push_back(field.column);
     if (format == Format::json) fmt::print("{{\n  \"jobs\": ");
     RowPrinter rows(format, columns);
-    for (Cells cells(fields.size());; page = next_page()) {
+    for (Cells cells(fields.size());; page = source.job_page(query)) {
         for (const protocol::JobLine& job : page.jobs) {
             for (std::size_t at = 0; at < fields.size(); ++at) cells[at] = fields[at].cell(job, format);
             rows.add(cells);
@@ -104,6 +101,11 @@ Status list_jobs(const Invocation& invocation) {
         fmt::print("No jobs match{}.\n", query.from ? " since " + calendar::format_time(query.from) : "");
 
     const Status status = explain_limits(limits);
+    if (source.reads_database() && invocation.has("--after")) {
+        complain(
+            "slurmdbd does not set mod_time on every write, so while it serves, --after can miss changes; add "
+            "--recheck to export recently ended jobs again");
+    }
     if (format != Format::json && invocation.has("--after")) fmt::print(stderr, "cursor: {}\n", cursor);
     return status;
 }

@@ -20,17 +20,6 @@ protocol::JobChoice choice_asked(const Invocation& invocation) {
             invocation.list("--qos")};
 }
 
-common::ClientSettings client_settings(const Invocation& invocation) {
-    const auto path = common::find_slurm_conf();
-    if (!path && !invocation.has("--host"))
-        throw std::runtime_error(
-            "there is no /etc/slurm/slurm.conf to name the daemon; set SLURM_CONF, or give --host");
-    common::ClientSettings settings = path ? common::read_slurm_conf(*path) : common::ClientSettings();
-    if (invocation.has("--host")) settings.hosts = {invocation.value("--host")};
-    settings.port = static_cast<u16>(invocation.number("--port", 1, 0xffff, settings.port));
-    return settings;
-}
-
 Format format_asked(const Invocation& invocation) {
     const std::string name = invocation.value("--format", invocation.json ? "json" : "table");
     if (invocation.json && name != "json") throw std::runtime_error("--json contradicts --format " + name);

@@ -2,7 +2,6 @@
 
 #include "cli/arguments/command.hpp"
 #include "cli/output/rows.hpp"
-#include "common/client/slurm_conf.hpp"
 #include "protocol/reports.hpp"
 
 /// What `usage` and `jobs` share.
@@ -12,8 +11,6 @@ namespace tally::cli {
 std::vector<Option> with_choice_options(std::vector<Option> own);
 
 protocol::JobChoice choice_asked(const Invocation& invocation);
-/// From slurm.conf, `--host` and `--port`.
-common::ClientSettings client_settings(const Invocation& invocation);
 
 Format format_asked(const Invocation& invocation);
 

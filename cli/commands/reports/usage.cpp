@@ -10,8 +10,8 @@
 #include "base/text.hpp"
 #include "cli/arguments/dates.hpp"
 #include "cli/commands/reports/report.hpp"
+#include "cli/commands/reports/report_source.hpp"
 #include "cli/output/output.hpp"
-#include "common/client/daemon_client.hpp"
 #include "reports/billing/pricing.hpp"
 
 namespace tally::cli {
@@ -197,9 +197,7 @@ Status show_usage(const Invocation& invocation) {
     const std::vector<reports::Rate> written =
         invocation.has("--rates") ? reports::parse_rates(os::read_file(file), file) : std::vector<reports::Rate>();
 
-    const auto report =
-        common::DaemonClient(client_settings(invocation))
-            .ask<UsageReport>(protocol::MessageType::get_usage_report, query, protocol::MessageType::got_usage_report);
+    const auto report = ReportSource(invocation).usage(query);
     const std::map<u32, u64> rates = reports::rates_by_id(report, written, file);
     std::vector<Section> sections;
     for (const TresName& tres : tres_shown(invocation, report, rates))

@@ -1,0 +1,50 @@
+#include "cli/commands/reports/report_source.hpp"
+
+#include "reports/jobs.hpp"
+#include "reports/usage.hpp"
+
+namespace tally::cli {
+namespace {
+
+/// From slurm.conf, `--host` and `--port`.
+common::ClientSettings client_settings(const Invocation& invocation) {
+    const auto path = common::find_slurm_conf();
+    if (!path && !invocation.has("--host"))
+        throw std::runtime_error(
+            "there is no /etc/slurm/slurm.conf to name the daemon; set SLURM_CONF, or give --host");
+    common::ClientSettings settings = path ? common::read_slurm_conf(*path) : common::ClientSettings();
+    if (invocation.has("--host")) settings.hosts = {invocation.value("--host")};
+    settings.port = static_cast<u16>(invocation.number("--port", 1, 0xffff, settings.port));
+    return settings;
+}
+
+}  // namespace
+
+ReportSource::ReportSource(const Invocation& invocation) : invocation_(invocation) {
+    if (!invocation.has("--database")) {
+        if (!invocation.overrides.empty() || invocation.config_path != common::default_config_path())
+            throw std::runtime_error("--config and -o need --database; the daemon is found through slurm.conf");
+        daemon_.emplace(client_settings(invocation));
+        return;
+    }
+    if (invocation.has("--host") || invocation.has("--port"))
+        throw std::runtime_error("--host and --port name a daemon; with --database, use -o StorageHost=HOST");
+    storage::Login login = invocation.login();
+    login.read_only = true;
+    db_.emplace(login);
+    invocation.clusters(*db_);  // Refuses a database that is empty, or that we do not serve.
+}
+
+protocol::UsageReport ReportSource::usage(const protocol::UsageReportQuery& query) {
+    using enum protocol::MessageType;
+    if (daemon_) return daemon_->ask<protocol::UsageReport>(get_usage_report, query, got_usage_report);
+    return reports::sum_usage({*db_, invocation_.config().rollup}, query);
+}
+
+protocol::JobPage ReportSource::job_page(const protocol::JobPageQuery& query) {
+    using enum protocol::MessageType;
+    if (daemon_) return daemon_->ask<protocol::JobPage>(get_job_page, query, got_job_page);
+    return reports::job_page({*db_, invocation_.config().rollup}, query, calendar::now());
+}
+
+}  // namespace tally::cli
