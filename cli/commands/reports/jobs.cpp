@@ -73,27 +73,52 @@ JobPageQuery page_query(const Invocation& invocation) {
     return query;
 }
 
+/// The second query of `--recheck`. It finds the jobs that ended since that long before the cursor, and also those that
+/// have not ended. It is an ordinary query, so that a daemon of release 0.2.0 can answer it.
+std::optional<JobPageQuery> recheck_query(const Invocation& invocation, JobPageQuery query) {
+    if (!invocation.has("--recheck")) return {};
+    const auto seconds = parse_duration(invocation.value("--recheck"));
+    if (!seconds || *seconds == 0)
+        throw std::runtime_error(fmt::format("--recheck takes a length of time such as 36hours or 2days, not \"{}\"",
+                                             invocation.value("--recheck")));
+    if (!invocation.has("--after")) throw std::runtime_error("--recheck needs --after");
+    if (query.changed_since == 0) return {};  // The export has every job anyway.
+    query.from = std::max({query.from, query.changed_since - *seconds, Time{1}});
+    query.changed_since = 0;
+    return query;
+}
+
 Status list_jobs(const Invocation& invocation) {
     const Format format = format_asked(invocation);
     const std::vector<JobField> fields = job_fields(invocation.list("--fields"), format);
-    JobPageQuery query = page_query(invocation);
+    const JobPageQuery query = page_query(invocation);
+    const std::optional<JobPageQuery> recheck = recheck_query(invocation, query);
     ReportSource source(invocation);
-    JobPage page = source.job_page(query);
+    JobPage first = source.job_page(query);
     // A job on an early page may change while the later ones are read, so the cursor is that of the first.
-    const std::string cursor = fmt::format("{}{}", cursor_prefix, page.settled);
-    const protocol::ReportLimits limits = page.limits;
+    const std::string cursor = fmt::format("{}{}", cursor_prefix, first.settled);
+    const protocol::ReportLimits limits = first.limits;
 
     std::vector<Column> columns;
     for (const JobField& field : fields) columns.push_back(field.column);
     if (format == Format::json) fmt::print("{{\n  \"jobs\": ");
     RowPrinter rows(format, columns);
-    for (Cells cells(fields.size());; page = source.job_page(query)) {
-        for (const protocol::JobLine& job : page.jobs) {
-            for (std::size_t at = 0; at < fields.size(); ++at) cells[at] = fields[at].cell(job, format);
-            rows.add(cells);
+    Cells cells(fields.size());
+    const auto print_pages = [&](JobPageQuery asked, JobPage page, const auto& wanted) {
+        for (;; page = source.job_page(asked)) {
+            for (const protocol::JobLine& job : page.jobs) {
+                if (!wanted(job)) continue;
+                for (std::size_t at = 0; at < fields.size(); ++at) cells[at] = fields[at].cell(job, format);
+                rows.add(cells);
+            }
+            rows.flush();
+            if (!(asked.position = std::move(page.next))) return;
         }
-        rows.flush();
-        if (!(query.position = std::move(page.next))) break;
+    };
+    print_pages(query, std::move(first), [](const protocol::JobLine&) { return true; });
+    if (recheck) {
+        print_pages(*recheck, source.job_page(*recheck),
+                    [&](const protocol::JobLine& job) { return job.end != 0 && job.modified < query.changed_since; });
     }
     rows.finish();
     if (format == Format::json) fmt::print("{},\n  \"cursor\": \"{}\"\n}}\n", limits_as_json(limits), cursor);
@@ -113,29 +138,34 @@ Status list_jobs(const Invocation& invocation) {
 }  // namespace
 
 Command jobs_report() {
-    return {"",
-            "jobs",
-            "List or export jobs, with a line for each run",
-            "tallyctl jobs --from now-7days --gpu-type v100 --gpu-util-below 20",
-            with_choice_options({
-                {from_option.name, "DATE",
-                 "Leave out what ended before; by default midnight, unless --to, --job or --after is given"},
-                {to_option.name, "DATE", "Leave out what was submitted then or later"},
-                {"--after", "CURSOR", "Only what has changed since the export that gave this cursor; at first, start"},
-                {"--fields", "LIST", "The columns to print, such as job_id,user,gpus"},
-                {"--job", "LIST", "Only these jobs or arrays, such as 1234,1240_5"},
-                {"--name", "LIST", "Only jobs with these names"},
-                {"--state", "LIST", "Only runs that are now in these states, such as running,failed"},
-                {"--wckey", "LIST", "Only these wckeys"},
-                {"--node", "NODES", "Only jobs that ran on any of these, such as gpu[01-04]"},
-                {"--cpus", "RANGE", "Only jobs with this many CPUs: 8, 8-16 or 8-"},
-                {"--gpus", "RANGE", "Only jobs with this many GPUs: 0, 2-4 or 1-"},
-                {"--gpu-type", "LIST", "Only jobs with these types of GPU, such as v100"},
-                {"--gpu-nodes-without-gpu", "", "Only jobs that held a node that has GPUs, and no GPU"},
-                {"--gpu-util-below", "PERCENT", "Only ended jobs whose GPUs were less busy than this, by gres/gpuutil"},
-            }),
-            list_jobs,
-            Needs::daemon};
+    return {
+        "",
+        "jobs",
+        "List or export jobs, with a line for each run",
+        "tallyctl jobs --from now-7days --gpu-type v100 --gpu-util-below 20",
+        with_choice_options({
+            {from_option.name, "DATE",
+             "Leave out what ended before; by default midnight, unless --to, --job or --after is given"},
+            {to_option.name, "DATE", "Leave out what was submitted then or later"},
+            {"--after", "CURSOR",
+             "Only what has changed since the export that gave this cursor; at first, start. It cannot see SQL that "
+             "leaves mod_time alone"},
+            {"--recheck", "DURATION",
+             "With --after: also export again the jobs that ended up to this long before the cursor, such as 2days"},
+            {"--fields", "LIST", "The columns to print, such as job_id,user,gpus"},
+            {"--job", "LIST", "Only these jobs or arrays, such as 1234,1240_5"},
+            {"--name", "LIST", "Only jobs with these names"},
+            {"--state", "LIST", "Only runs that are now in these states, such as running,failed"},
+            {"--wckey", "LIST", "Only these wckeys"},
+            {"--node", "NODES", "Only jobs that ran on any of these, such as gpu[01-04]"},
+            {"--cpus", "RANGE", "Only jobs with this many CPUs: 8, 8-16 or 8-"},
+            {"--gpus", "RANGE", "Only jobs with this many GPUs: 0, 2-4 or 1-"},
+            {"--gpu-type", "LIST", "Only jobs with these types of GPU, such as v100"},
+            {"--gpu-nodes-without-gpu", "", "Only jobs that held a node that has GPUs, and no GPU"},
+            {"--gpu-util-below", "PERCENT", "Only ended jobs whose GPUs were less busy than this, by gres/gpuutil"},
+        }),
+        list_jobs,
+        Needs::daemon};
 }
 
 }  // namespace tally::cli
