@@ -312,9 +312,8 @@ TEST_CASE_METHOD(Site, "each record has an outcome, and one that can never be st
     CHECK(result.outcomes[3].job.job_id == 4);
     CHECK(ids({}) == std::vector<u32>{1, 4});
 
-    const intake::StoreResult without_tables =
-        intake::store(db, ClusterName("absent"), std::span(records).subspan(1), false);
-    CHECK(kinds(without_tables) == std::vector{deferred, deferred, deferred});
+    const intake::StoreResult without_tables = intake::store(db, ClusterName("absent"), records, false);
+    CHECK(kinds(without_tables) == std::vector{deferred, deferred, deferred, deferred});
     CHECK_THROWS_AS(std::rethrow_exception(without_tables.failure), DbError);
 }
 
