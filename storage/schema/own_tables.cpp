@@ -14,15 +14,13 @@ constexpr auto own_steps = std::to_array<Literal>({
     ,
 #include "sql/own/002_version.sql.inc"
     ,
-#include "sql/own/003_character_set.sql.inc"
+#include "sql/own/003_settings.sql.inc"
     ,
-#include "sql/own/004_settings.sql.inc"
+#include "sql/own/004_unfinished_work.sql.inc"
     ,
-#include "sql/own/005_unfinished_work.sql.inc"
+#include "sql/own/005_name_clashes.sql.inc"
     ,
-#include "sql/own/006_name_clashes.sql.inc"
-    ,
-#include "sql/own/007_purged_hours.sql.inc"
+#include "sql/own/006_purged_hours.sql.inc"
 });
 
 bool lacks_a_table_of(Literal step, const std::vector<std::string>& existing) {

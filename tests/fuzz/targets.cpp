@@ -135,7 +135,8 @@ extern "C" int LLVMFuzzerTestOneInput(const u8* data, std::size_t size) {
                                                                         {"configuration", configuration},
                                                                         {"archives", archives},
                                                                         {"lists", lists}};
-        return targets.at(std::getenv("TARGET"));
+        const char* name = std::getenv("TARGET");
+        return targets.at(name ? name : "");
     }();
     try {
         target({reinterpret_cast<const char*>(data), size});

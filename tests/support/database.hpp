@@ -37,7 +37,7 @@ private:
     }
 };
 
-/// With stock's tables, and the tables and row of cluster v100, which has no associations yet.
+/// With slurmdbd's tables, and the tables and row of cluster v100, which has no associations yet.
 class ClusterDatabase : public ScratchDatabase {
 public:
     ClusterDatabase() {
