@@ -78,6 +78,32 @@ bool jobs_explain_usage(Connection& db, const ClusterName& cluster, Span span) {
     return true;
 }
 
+/// Whether node time that was lost in hours before `oldest_end` may be that of jobs which are still on record, and were
+/// corrected. It may if each association that lost some had submitted one of them by then, and no usage is older than
+/// all of them.
+bool may_be_correction(Connection& db, const ClusterName& cluster, const UsageRows& stored, const UsageRows& computed,
+                       Time oldest_end) {
+    const std::map<u32, Time> submitted = usage::first_submissions(db, cluster, oldest_end);
+    const Changes changes = changes_between(stored, computed);
+    std::vector<const Row*> lowered = changes.removed;
+    for (std::size_t at = 0; at < changes.written.size(); ++at) {
+        const Row* before = changes.replaced[at];
+        if (before && before->amounts.alloc > changes.written[at]->amounts.alloc) lowered.push_back(before);
+    }
+    for (const Row* row : lowered) {
+        const Time end = calendar::next(Period::hour, row->start);
+        if (row->series.tres != tres_id::node || end > oldest_end) continue;
+        const auto first = submitted.find(row->series.id);
+        if (first == submitted.end() || first->second >= end) return false;
+    }
+    Time earliest = for_ever;
+    for (const auto& [association, time] : submitted) earliest = std::min(earliest, time);
+    return !submitted.empty() && std::ranges::all_of(usage::periods, [&](Period period) {
+        const Span rows = usage::Table(cluster, Subject::association, period).extent(db);
+        return rows.empty() || rows.start >= calendar::floor(period, earliest);
+    });
+}
+
 /// The stored usage that lies before both the cutoff and the table's oldest row.
 Span possibly_purged(Connection& db, const ClusterName& cluster, std::string_view table, Retention retention,
                      Time now) {
@@ -156,8 +182,13 @@ void detect_purges(Connection& db, const ClusterName& cluster, const Usage& stor
         }
     };
     // A purge takes every row that ended before some time, so it cannot explain a loss after the oldest row's end.
-    if (const auto ends = hours_with_less(stored[association], computed[association], tres_id::node); !ends.empty())
-        raise_to_last(association, ends, usage::oldest_end(db, cluster, "job"));
+    if (const auto ends = hours_with_less(stored[association], computed[association], tres_id::node); !ends.empty()) {
+        const Time oldest = usage::oldest_end(db, cluster, "job");
+        const bool known = horizon.associations >= ends.back();
+        if (!known && ends.front() <= oldest &&
+            !may_be_correction(db, cluster, stored[association], computed[association], oldest))
+            raise_to_last(association, ends, oldest);
+    }
     if (const auto ends = hours_without_registration(stored[Subject::cluster], computed[Subject::cluster]);
         !ends.empty())
         raise_to_last(Subject::cluster, ends, usage::oldest_end(db, cluster, "event"));

@@ -235,6 +235,15 @@ Time oldest_end(Connection& db, const ClusterName& cluster, std::string_view tab
     return rows.next() ? end_at(rows, 0) : for_ever;
 }
 
+std::map<u32, Time> first_submissions(Connection& db, const ClusterName& cluster, Time time) {
+    std::map<u32, Time> first;
+    for (Rows rows = db.query(Sql("select id_assoc, min(time_submit) from ? where time_eligible < ? group by id_assoc",
+                                  cluster.table("job"), time));
+         rows.next();)
+        first.emplace(rows.get<u32>(0), time_at(rows, 1));
+    return first;
+}
+
 std::optional<Time> first_registration(Connection& db, const ClusterName& cluster) {
     return db.value<Time>(Sql("select min(time_start) from ? where node_name = ''", cluster.table("event")));
 }

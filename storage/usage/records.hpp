@@ -73,6 +73,9 @@ void store_unused_wall(Connection& db, const ClusterName& cluster, const Reserva
 /// The earliest end in the table of jobs, events, reservations or suspensions; `for_ever` if nothing has ended.
 Time oldest_end(Connection& db, const ClusterName& cluster, std::string_view table);
 
+/// For each association, its earliest submission among the jobs that were eligible before `time`.
+std::map<u32, Time> first_submissions(Connection& db, const ClusterName& cluster, Time time);
+
 std::optional<Time> first_registration(Connection& db, const ClusterName& cluster);
 
 /// For reports: the account of each association, and names such as `gres/gpu`.

@@ -296,3 +296,19 @@ TEST_CASE_METHOD(Site, "neither a correction nor a Purge setting alone is taken 
         CHECK_THROWS_WITH(roll(0, day), Containing("before 2025-06-10T01:00:00 were purged"));
     }
 }
+
+TEST_CASE_METHOD(Site, "the oldest job may be corrected downwards, unless older usage shows a purge") {
+    const bool purged = GENERATE(false, true);
+    job(0, hour);
+    job(5 * hour, 9 * hour);
+    if (!purged) db.execute(Sql("delete from v100_job_table where id_job = 1"));
+    roll(0, day);
+    db.execute(Sql("delete from v100_job_table where id_job = 1"));
+    db.execute(Sql("update v100_job_table set time_start = time_start + ?", 2 * hour));
+    if (purged) {
+        CHECK_THROWS_WITH(roll(5 * hour, day), Containing("purged"));
+    } else {
+        roll(0, day);
+        CHECK(cpu_seconds("assoc_usage_day") == 20 * hour);
+    }
+}
