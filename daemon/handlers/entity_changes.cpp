@@ -24,22 +24,56 @@ Edit begin_edit(Call& call) {
             !call.caller().is(Rank::operator_)};
 }
 
+/// The users whose coordinated accounts an edit may change. Finding out for everybody reads all accounts, twice.
+using Affected = List<std::string>;
+const Affected everybody = std::nullopt;
+const Affected nobody = admin::Strings{};
+
 /// Runs one edit, and then tells the controllers of any coordinator whose accounts it has changed.
 template <class Result = void>
-Result edit_tree(Call& call, const std::function<Result(Edit&)>& work) {
+Result edit_tree(Call& call, const Affected& users, const std::function<Result(Edit&)>& work) {
     Edit edit = begin_edit(call);
-    const admin::Coordinators before = admin::load_coordinators(edit.db);
+    const admin::Coordinators before = admin::load_coordinators(edit.db, {.users = users});
     if constexpr (std::is_void_v<Result>) {
         work(edit);
-        admin::announce_coordinators(edit, before);
+        admin::announce_coordinators(edit, users, before);
     } else {
         Result result = work(edit);
-        admin::announce_coordinators(edit, before);
+        admin::announce_coordinators(edit, users, before);
         return result;
     }
 }
 
-Names list_tree_edit(Call& call, const std::function<admin::Strings(Edit&)>& work) { return {edit_tree(call, work)}; }
+Names list_tree_edit(Call& call, const Affected& users, const std::function<admin::Strings(Edit&)>& work) {
+    return {edit_tree(call, users, work)};
+}
+
+/// Those who coordinate the parent, or who hold one of the names already from another cluster.
+Affected affected_by(Call& call, const AddAccounts& request) {
+    admin::Strings accounts = items(request.query.accounts), users;
+    accounts.push_back(filled(request.query.assoc.parent_account) ? *request.query.assoc.parent_account : "root");
+    for (const auto& [key, user] : admin::load_coordinators(call.db(), {.accounts = accounts}))
+        users.push_back(*user.name);
+    return users;
+}
+
+Affected affected_by(const std::vector<Association>& additions) {
+    admin::Strings users;
+    for (const Association& assoc : additions) {
+        if (!filled(assoc.user)) return everybody;
+        users.push_back(*assoc.user);
+    }
+    return users;
+}
+
+Affected affected_by(const std::vector<User>& additions) {
+    std::vector<Association> assocs;
+    for (const User& user : additions) {
+        assocs.push_back({.user = user.name});
+        std::ranges::copy(items(user.assocs), std::back_inserter(assocs));
+    }
+    return affected_by(assocs);
+}
 
 /// slurmrestd crashes on an empty list of removals without this code.
 Names removed(Names names) {
@@ -71,34 +105,38 @@ Names list_edit(Call& call, auto store, const auto&... request) {
 ReturnCode add_accounts_by_pattern(Call& call, const AddAccounts& request) {
     const EntityRights rights(call);
     rights.check_may_add();
-    return {edit_tree<std::string>(
-        call, [&](Edit& edit) { return admin::add_accounts(edit, request, [&] { rights.check_place(request); }); })};
+    return {edit_tree<std::string>(call, affected_by(call, request), [&](Edit& edit) {
+        return admin::add_accounts(edit, request, [&] { rights.check_place(request); });
+    })};
 }
 
 void add_accounts(Call& call, const ListOf<Account>& request) {
     EntityRights(call).check(items(request.items));
-    edit_tree<void>(call, [&](Edit& edit) { admin::add_accounts(edit, additions(request)); });
+    edit_tree<void>(call, everybody, [&](Edit& edit) { admin::add_accounts(edit, additions(request)); });
 }
 
 Names modify_accounts(Call& call, const Modify<AccountQuery, Account>& request) {
-    return list_tree_edit(call,
+    const bool switches = request.changes.flags & (account_flag::users_are_coords | account_flag::no_users_are_coords);
+    return list_tree_edit(call, switches ? everybody : nobody,
                           [&](Edit& edit) { return admin::modify_accounts(edit, request.query, request.changes); });
 }
 
 Names remove_accounts(Call& call, const AccountQuery& query) {
-    return removed(list_tree_edit(call, [&](Edit& edit) { return admin::remove_accounts(edit, query); }));
+    return removed(list_tree_edit(call, everybody, [&](Edit& edit) { return admin::remove_accounts(edit, query); }));
 }
 
 ReturnCode add_users_by_pattern(Call& call, const AddUsers& request) {
     const EntityRights rights(call);
     rights.check(request);
-    return {edit_tree<std::string>(
-        call, [&](Edit& edit) { return admin::add_users(edit, request, [&] { rights.check_place(request); }); })};
+    return {edit_tree<std::string>(call, items(request.query.users), [&](Edit& edit) {
+        return admin::add_users(edit, request, [&] { rights.check_place(request); });
+    })};
 }
 
 void add_users(Call& call, const ListOf<User>& request) {
     EntityRights(call).check(items(request.items));
-    edit_tree<void>(call, [&](Edit& edit) { admin::add_users(edit, additions(request)); });
+    edit_tree<void>(call, affected_by(items(request.items)),
+                    [&](Edit& edit) { admin::add_users(edit, additions(request)); });
 }
 
 Names modify_users(Call& call, const Modify<UserQuery, User>& request) {
@@ -107,32 +145,40 @@ Names modify_users(Call& call, const Modify<UserQuery, User>& request) {
 }
 
 Names remove_users(Call& call, const UserQuery& query) {
-    EntityRights(call).check_removal(query);
-    return removed(list_tree_edit(call, [&](Edit& edit) { return admin::remove_users(edit, query); }));
+    const bool after_associations = call.session.admin_transaction->has_work();
+    const admin::Strings users = EntityRights(call).removable_users(query, after_associations);
+    // Any code would make sacctmgr discard the removal of the associations.
+    if (users.empty()) return after_associations ? Names{users} : removed({users});
+    return removed(list_tree_edit(call, users,
+                                  [&](Edit& edit) { return admin::remove_users(edit, {.assoc = {.users = users}}); }));
 }
 
 void add_coordinators(Call& call, const CoordinatorChange& request) {
     EntityRights(call).check_coordinates(request.accounts);
     if (request.accounts.empty() || !filled(request.users.assoc.users)) throw admin::refusal(Code::error);
-    edit_tree<void>(call,
+    edit_tree<void>(call, request.users.assoc.users,
                     [&](Edit& edit) { admin::add_coordinators(edit, request.accounts, *request.users.assoc.users); });
 }
 
 Names remove_coordinators(Call& call, const CoordinatorChange& request) {
     const admin::Strings& users = items(request.users.assoc.users);
     EntityRights(call).check_coordinates(admin::granted_accounts(call.db(), request.accounts, users));
-    return list_tree_edit(call, [&](Edit& edit) { return admin::remove_coordinators(edit, request.accounts, users); });
+    return list_tree_edit(call, admin::null_if_empty(request.users.assoc.users),
+                          [&](Edit& edit) { return admin::remove_coordinators(edit, request.accounts, users); });
 }
 
 void add_associations(Call& call, const ListOf<Association>& request) {
     EntityRights(call).check(additions(request));
-    edit_tree<void>(call, [&](Edit& edit) { admin::add_associations(edit, additions(request)); });
+    edit_tree<void>(call, affected_by(additions(request)),
+                    [&](Edit& edit) { admin::add_associations(edit, additions(request)); });
 }
 
 Names modify_associations(Call& call, const Modify<AssociationQuery, Association>& request) {
     const EntityRights rights(call);
     const Association changes = rights.allowed_part(request);
-    return list_tree_edit(call, [&](Edit& edit) {
+    const bool switches = changes.flags & (assoc_flag::users_are_coords | assoc_flag::no_users_are_coords);
+    if (changes.parent_account) rights.learn_all_accounts();
+    return list_tree_edit(call, switches || changes.parent_account ? everybody : nobody, [&](Edit& edit) {
         auto lines = admin::modify_associations(edit, request.query, changes, rights.change_check(changes));
         if (lines.empty()) throw admin::refusal(Code::no_change);
         return lines;
@@ -142,8 +188,11 @@ Names modify_associations(Call& call, const Modify<AssociationQuery, Association
 Names remove_associations(Call& call, const AssociationQuery& query) {
     const EntityRights rights(call);
     rights.check_coordinates({});
+    const Affected users = admin::names_only_users(query) ? query.users : everybody;
+    if (!users) rights.learn_all_accounts();
     const auto approve = [&](const Association& assoc) { rights.check_coordinates({*assoc.account}); };
-    return removed(list_tree_edit(call, [&](Edit& edit) { return admin::remove_associations(edit, query, approve); }));
+    return removed(
+        list_tree_edit(call, users, [&](Edit& edit) { return admin::remove_associations(edit, query, approve); }));
 }
 
 void add_clusters(Call& call, const ListOf<Cluster>& request) {
@@ -160,7 +209,7 @@ Names modify_clusters(Call& call, const Modify<ClusterQuery, Cluster>& request) 
 }
 
 Names remove_clusters(Call& call, const ClusterQuery& query) {
-    return removed(list_tree_edit(call, [&](Edit& edit) { return admin::remove_clusters(edit, query); }));
+    return removed(list_tree_edit(call, everybody, [&](Edit& edit) { return admin::remove_clusters(edit, query); }));
 }
 
 void add_federations(Call& call, const ListOf<Federation>& request) { add(call, request, admin::add_federations); }

@@ -56,6 +56,7 @@ list_load_under() {
 
 list_checks() {
   local daemon="$scratch/tallydbd -D" versus="programs lab 26.05" release zone seed=0
+  local drift=(tests/drift/drift --dbd "$daemon")
   list_unit_checks
   list_executables tests/system/slow
   for zone in UTC America/New_York Asia/Kolkata; do
@@ -71,6 +72,9 @@ list_checks() {
   for release in tests/promises/[0-9]*; do
     check "${release#tests/}" "programs lab slurm" tests/promises/check "${release##*/}"
   done
+  check drift/findings "$versus" "${drift[@]}" replay --file tests/drift/findings.txt
+  check drift/admin "$versus" "${drift[@]}" admin --seed 1 --steps 60
+  check drift/queries "$versus" "${drift[@]}" queries --seed 1 --steps 200 --set PrivateData=jobs,usage,users,accounts
   check usage/rollup-versus "$versus" tests/usage/rollup-versus --dbd "$daemon" --jobs 2000 --days 32
   check load/ingest "$versus" tests/load/versus --dbd "$daemon" ingest --jobs 300
   check load/query "$versus" tests/load/versus --dbd "$daemon" query --history 500

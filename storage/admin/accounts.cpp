@@ -56,7 +56,7 @@ std::vector<Account> list_accounts(Connection& db, const AccountQuery& query) {
     auto accounts = select<Account>(db, account_columns, matching(query, with_deleted));
     const ByName<Account> by_name(accounts);
     if (query.flags & account_flag::with_coordinators) {
-        for (const auto& [key, user] : load_coordinators(db)) {
+        for (const auto& [key, user] : load_coordinators(db, {.accounts = null_if_empty(query.assoc.accounts)})) {
             for (const Coordinator& role : items(user.coordinated)) {
                 if (Account* account = by_name[role.name])
                     add_to(account->coordinators, Coordinator{user.name, role.direct});

@@ -8,7 +8,7 @@ namespace tally::storage::admin {
 
 /// New values for a row's columns, and the words in which the audit table tells of them.
 ///
-/// Those words look like SQL, because stock records its statements and sites search them. We never run them.
+/// Those words look like SQL, because slurmdbd records its statements and sites search them. We never run them.
 class Assignments {
 public:
     Assignments& set(Literal column, u64 number);

@@ -55,13 +55,15 @@ void check_qos(Connection& db, Association given) {
 /// Adds associations to one cluster.
 class Grower {
 public:
-    /// Stock's audit rows differ a little by the form of the request.
+    /// slurmdbd's audit rows differ a little by the form of the request.
     enum class Form { pattern, list };
 
-    Grower(Edit& edit, ClusterName cluster, Form form)
-        : edit_(edit), cluster_(std::move(cluster)), form_(form), tree_(load_accounts(edit.db, cluster_)) {}
+    Grower(Edit& edit, ClusterName cluster, Form form) : edit_(edit), cluster_(std::move(cluster)), form_(form) {}
 
-    const AssocNode* account(std::string_view name) const { return tree_.live_account(name); }
+    const AssocNode* account(const std::string& name) {
+        load_with_ancestors(edit_.db, cluster_, tree_, {name});
+        return tree_.live_account(name);
+    }
 
     /// Null if it exists.
     const Association* add(const Association& given) {
@@ -96,7 +98,7 @@ public:
             if (assoc->is_default) drop_other_defaults(edit_, cluster_, *assoc->user, *assoc->account);
         }
         for (const std::string& user : users_) ensure_default(user);
-        // Stock records a list twice, and the ids of all later audit rows follow from that.
+        // slurmdbd records a list twice, and the ids of all later audit rows follow from that.
         for (int copies = form_ == Form::list ? 2 : 1; copies > 0; --copies) {
             for (const auto& [assoc, words] : added_) {
                 audit(edit_, MessageType::add_assocs, any_assoc({assoc->id}), words, cluster_.str());

@@ -21,7 +21,7 @@ std::vector<Association> list_associations(Connection& db, const AssociationQuer
     std::vector<Association> found;
     for (const ClusterName& cluster : chosen_clusters(db, query.clusters)) {
         const std::size_t first = found.size();
-        AssocTree tree = load_tree(db, cluster, query, TreeExtent::accounts);
+        AssocTree tree = load_tree(db, cluster, query, TreeExtent::ancestors);
         for (const AssocNode& node : tree.nodes()) {
             if (node.matched) found.push_back(as_asked(tree, node, query.flags));
         }

@@ -21,7 +21,7 @@ QosNames load_qos_names(Connection& db) {
     return names;
 }
 
-/// Stock's words for a change to a list of QOS.
+/// slurmdbd's words for a change to a list of QOS.
 void tell_qos_change(Assignments& values, const Strings& entries) {
     Strings plain;
     for (const std::string& entry : entries) {
@@ -60,7 +60,7 @@ bool sets_values(const Association& changes) {
     return any;
 }
 
-/// After a move, the limits and QOS that come with the new parent bind at once. As with stock, a running controller
+/// After a move, the limits and QOS that come with the new parent bind at once. As with slurmdbd, a running controller
 /// keeps a limit that only the old parent had.
 void name_limits_in_force(Association& applied, const Association& now) {
     for (const auto& limit : inherited_counts) {
@@ -110,9 +110,9 @@ public:
 
 private:
     static TreeExtent extent(const AssociationQuery& query, const Association& changes) {
-        const bool hits_accounts = has_name(items(query.users), "");
-        const bool reaches_heirs = changes.parent_account || changes.qos || inherited_part(changes, blank_node());
-        return hits_accounts && reaches_heirs ? TreeExtent::everything : TreeExtent::accounts;
+        if (!has_name(items(query.users), "")) return TreeExtent::ancestors;
+        if (changes.parent_account) return TreeExtent::everything;
+        return changes.qos || inherited_part(changes, blank_node()) ? TreeExtent::heirs : TreeExtent::ancestors;
     }
 
     bool moves(const AssocNode& node) const {
@@ -120,7 +120,7 @@ private:
                !same_name(node.parent_name(), *changes_.parent_account);
     }
 
-    /// sacctmgr shows this among the changes, and stock reports no error for it.
+    /// sacctmgr shows this among the changes, and slurmdbd reports no error for it.
     Text objection_to_move(const ApproveChange& approve) {
         const std::string& name = text(changes_.parent_account);
         const AssocNode* parent = tree_.live_account(name);
@@ -271,7 +271,8 @@ Strings modify_associations(Edit& edit, AssociationQuery query, const Associatio
 
 void set_users_are_coordinators(Edit& edit, const Strings& accounts, bool on) {
     for (const ClusterName& cluster : chosen_clusters(edit.db, std::nullopt)) {
-        const AssocTree tree = load_accounts(edit.db, cluster);
+        AssocTree tree;
+        load_with_ancestors(edit.db, cluster, tree, accounts);
         std::vector<u32> ids;
         for (const std::string& name : accounts) {
             AssocNode* node = tree.live_account(name);
@@ -294,7 +295,7 @@ void clear_default_accounts(Edit& edit, const Strings& users, const List<std::st
 
 void rename_user_associations(Edit& edit, const std::string& old_name, const std::string& new_name) {
     for (const ClusterName& cluster : chosen_clusters(edit.db, std::nullopt)) {
-        AssocTree tree = load_tree(edit.db, cluster, Filter().any_of("user", Strings{old_name}), TreeExtent::accounts);
+        AssocTree tree = load_tree(edit.db, cluster, Filter().any_of("user", Strings{old_name}), TreeExtent::ancestors);
         for (AssocNode& node : tree.nodes()) {
             if (!node.matched) continue;
             const std::string above(account_lineage(node.own));

@@ -86,8 +86,9 @@ void retire(Edit& edit, const ClusterName& cluster, const std::vector<u32>& ids,
 
 Strings remove_associations(Edit& edit, const AssociationQuery& query, const ApproveRemoval& approve) {
     Strings lines;
+    const TreeExtent extent = names_only_users(query) ? TreeExtent::same_users : TreeExtent::everything;
     for (const ClusterName& cluster : chosen_clusters(edit.db, query.clusters)) {
-        AssocTree tree = load_tree(edit.db, cluster, query, TreeExtent::everything);
+        AssocTree tree = load_tree(edit.db, cluster, query, extent);
         if (!filled(query.partitions)) {
             mark_subtrees(tree);
             mark_partitions(tree);
@@ -111,7 +112,7 @@ Strings remove_associations(Edit& edit, const AssociationQuery& query, const App
 AssocRemoval::AssocRemoval(Edit& edit, const std::vector<ClusterName>& clusters, const Filter& matching) : edit_(edit) {
     std::vector<JobTies> ties;
     for (const ClusterName& cluster : clusters) {
-        AssocTree tree = load_tree(edit.db, cluster, matching, TreeExtent::accounts);
+        AssocTree tree = load_tree(edit.db, cluster, matching, TreeExtent::ancestors);
         if (std::ranges::any_of(tree.nodes(),
                                 [](const AssocNode& node) { return node.matched && node.is_account(); })) {
             tree = load_tree(edit.db, cluster, matching, TreeExtent::everything);

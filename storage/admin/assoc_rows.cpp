@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "base/text.hpp"
 
@@ -51,27 +53,73 @@ bool may_use_any(const Association& assoc, const Strings& qos_ids) {
     return std::ranges::any_of(qos_ids, [&](const std::string& id) { return has_name(items(assoc.qos), id); });
 }
 
-}  // namespace
+/// Adds the `wanted` rows to the tree, and returns the names of their parents.
+Strings load_nodes(Connection& db, const ClusterName& cluster, AssocTree& tree, const Sql& wanted,
+                   const Sql& matching = Sql("false")) {
+    Rows rows = db.stream(
+        Sql("select (?), deleted, id_assoc, id_parent, acct, user, `partition`, parent_acct, lineage, is_def, flags,"
+            " shares, comment, qos, delta_qos ? from ? where ? order by lineage",
+            matching, limit_columns(group_counts, inherited_counts, group_tres, inherited_tres), cluster.table("assoc"),
+            wanted));
+    Strings parents;
+    while (rows.next()) {
+        AssocNode node = read_node(rows, cluster);
+        // The column ignores accents, so another spelling may have found this account before.
+        if (node.is_account() && tree.has_account(text(node.own.account))) continue;
+        const std::string& parent = tree.insert(std::move(node)).parent_name();
+        if (!tree.has_account(parent)) parents.push_back(parent);
+    }
+    return parents;
+}
 
-AssocTree load_tree(Connection& db, const ClusterName& cluster, const Filter& matching, TreeExtent extent) {
-    const Sql wanted = extent == TreeExtent::everything ? Sql("true") : Sql("user = '' or (?)", matching.sql());
-    Rows rows =
-        db.stream(Sql("select (?), deleted, id_assoc, id_parent, acct, user, `partition`, parent_acct, lineage, "
-                      "is_def, flags, shares,"
-                      " comment, qos, delta_qos ? from ? where ? order by lineage",
-                      matching.sql(), limit_columns(group_counts, inherited_counts, group_tres, inherited_tres),
-                      cluster.table("assoc"), wanted));
+AssocTree load_rows(Connection& db, const ClusterName& cluster, const Sql& wanted, const Sql& matching) {
     AssocTree tree;
-    while (rows.next()) tree.insert(read_node(rows, cluster));
+    load_with_ancestors(db, cluster, tree, load_nodes(db, cluster, tree, wanted, matching));
     return tree;
 }
 
+/// The matching rows and all below them. Finding those reads the table, but spares sorting and sending it.
+Sql with_heirs(Connection& db, const ClusterName& cluster, const Sql& matching) {
+    constexpr std::size_t branches_max = 50;  // Every row is compared with each.
+    const auto lineages = db.column<std::string>(Sql("select ifnull(lineage, '') from ? where user = '' and ? limit ?",
+                                                     cluster.table("assoc"), matching, branches_max + 1));
+    if (lineages.size() > branches_max) return Sql("true");
+    Sql wanted("(?)", matching);
+    for (const std::string& lineage : lineages)
+        wanted.append(" or locate(?, convert(lineage using utf8mb4)) = 1", lineage);
+    return wanted;
+}
+
+}  // namespace
+
+AssocTree load_tree(Connection& db, const ClusterName& cluster, const Filter& matching, TreeExtent extent) {
+    const Sql matched = matching.sql();
+    if (extent == TreeExtent::heirs) return load_rows(db, cluster, with_heirs(db, cluster, matched), matched);
+    return load_rows(db, cluster, extent == TreeExtent::everything ? Sql("true") : matched, matched);
+}
+
 AssocTree load_accounts(Connection& db, const ClusterName& cluster) {
-    return load_tree(db, cluster, Filter().require("false"), TreeExtent::accounts);
+    return load_rows(db, cluster, Sql("user = ''"), Sql("false"));
+}
+
+void load_with_ancestors(Connection& db, const ClusterName& cluster, AssocTree& tree, Strings accounts) {
+    // One level at a time. No name is asked for twice, which ends the climb in a damaged table too.
+    for (std::set<std::string> asked{""}; !accounts.empty();) {
+        Strings missing;
+        for (const std::string& name : std::exchange(accounts, {})) {
+            if (!tree.has_account(name) && asked.insert(folded(name)).second) missing.push_back(name);
+        }
+        for (const Sql& named : in_batches("acct", missing)) {
+            std::ranges::move(load_nodes(db, cluster, tree, Sql("user = '' and ?", named)),
+                              std::back_inserter(accounts));
+        }
+    }
 }
 
 AssocTree load_tree(Connection& db, const ClusterName& cluster, const AssociationQuery& query, TreeExtent extent) {
-    AssocTree tree = load_tree(db, cluster, matching(query), extent);
+    AssocTree tree = extent == TreeExtent::same_users
+                         ? load_rows(db, cluster, Filter().any_of("user", query.users).sql(), matching(query).sql())
+                         : load_tree(db, cluster, matching(query), extent);
     const bool by_branch = query.flags & assoc_query_flag::sub_accounts && filled(query.accounts);
     const bool by_qos = filled(query.qos_ids) && !(query.flags & assoc_query_flag::qos_usage);
     const Strings qos_ids = edited({}, items(query.qos_ids));

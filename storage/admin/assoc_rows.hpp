@@ -7,14 +7,23 @@
 
 namespace tally::storage::admin {
 
-/// Which rows a tree holds besides those that were matched.
-enum class TreeExtent { accounts, everything };
+/// Which rows a tree holds besides those that were matched. The table has an index by user and account, and none by
+/// parent, so only a tree that needs no account's children can be loaded without reading all of them.
+enum class TreeExtent {
+    ancestors,   ///< The accounts above.
+    same_users,  ///< Those, and the other associations of the users that a query names.
+    heirs,       ///< The accounts above, and all that is below the matched accounts.
+    everything,
+};
 
-/// One query. Deleted rows are included, and the nodes are in order of lineage.
+/// Deleted rows are included. The nodes are in order of lineage, except that ancestors may come last.
 AssocTree load_tree(Connection& db, const ClusterName& cluster, const Filter& matching, TreeExtent extent);
 
-/// With nothing matched.
+/// Every account, with nothing matched.
 AssocTree load_accounts(Connection& db, const ClusterName& cluster);
+
+/// Adds to the tree those of the named accounts that it lacks, and all above them.
+void load_with_ancestors(Connection& db, const ClusterName& cluster, AssocTree& tree, Strings accounts);
 
 /// With the nodes marked that the query matches.
 AssocTree load_tree(Connection& db, const ClusterName& cluster, const AssociationQuery& query, TreeExtent extent);

@@ -45,7 +45,7 @@ std::string lineage_below(std::string_view parent_lineage, const Association& as
 /// The lineage of the association's account.
 std::string_view account_lineage(const Association& assoc);
 
-/// All the accounts of one cluster, and as many of its users as the work at hand needs.
+/// As many associations of one cluster as the work at hand needs, each with all the accounts above it.
 class AssocTree {
 public:
     AssocTree() = default;
@@ -56,6 +56,9 @@ public:
     AssocNode& insert(AssocNode node);
 
     std::deque<AssocNode>& nodes() { return nodes_; }
+
+    /// Deleted or not.
+    bool has_account(std::string_view name) const { return branch(name).account != nullptr; }
 
     /// Null if there is none, or it is deleted.
     AssocNode* live_account(std::string_view name) const;

@@ -8,6 +8,11 @@ namespace tally::storage::admin {
 
 std::vector<Association> list_associations(Connection& db, const AssociationQuery& query);
 
+/// Whether the query names users, and so cannot match an account's own association.
+inline bool names_only_users(const AssociationQuery& query) {
+    return filled(query.users) && !has_name(*query.users, "");
+}
+
 /// What an addition by pattern did, in the words that sacctmgr shows.
 struct AddReport {
     std::string text;

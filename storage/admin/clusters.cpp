@@ -97,17 +97,19 @@ void add_cluster(Edit& edit, const Cluster& given) {
                                                          : member.state);
     membership.set("features", feature_text({}, items(member.features)));
 
+    // A controller may register as external only to a cluster that is marked so, which its own new one must be.
+    const bool is_external = given.flags != no_val && given.flags & cluster_flag::external;
     Assignments values = membership;
     values.store("id", choose_id(edit.db, name, given.id))
         .store("classification", given.classification)
-        .store("flags", 0);
+        .store("flags", is_external && given.flags & cluster_flag::registering ? cluster_flag::external : 0);
     // See give_clusters_a_version in storage/schema/prepare.cpp.
     if (shape_of(edit.db, name) == protocol::v24_11) values.store("rpc_version", u16{protocol::v24_11});
     put_row(edit, cluster_table, {{"name", name.str()}}, values);
     const auto audit_cluster = [&](Assignments limits) {
         audit(edit, MessageType::add_clusters, name.str(), (limits += membership).told());
     };
-    if (given.flags != no_val && given.flags & cluster_flag::external) return audit_cluster({});
+    if (is_external) return audit_cluster({});
     add_root_associations(edit, name, given.root, audit_cluster);
 }
 
@@ -154,7 +156,7 @@ std::vector<Cluster> list_clusters(Connection& db, const ClusterQuery& query) {
         try {
             describe_cluster(db, cluster, query);
         } catch (const DbError& error) {
-            // Stock drops the tables of some clusters whose rows it keeps.
+            // slurmdbd drops the tables of some clusters whose rows it keeps.
             if (error.fault() != Fault::missing) throw;
         }
     }

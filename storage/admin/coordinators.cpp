@@ -63,36 +63,81 @@ bool same_accounts(const User& a, const User& b) {
                               [](const auto& x, const auto& y) { return x.name == y.name && x.direct == y.direct; });
 }
 
-}  // namespace
+/// Conditions that together cover the names; one that always holds if the list is null.
+std::vector<Sql> among(Literal column, const List<std::string>& names) {
+    return names ? in_batches(column, *names) : std::vector{Sql("true")};
+}
 
-Coordinators load_coordinators(Connection& db) {
-    const auto clusters = chosen_clusters(db, std::nullopt);
-    const Grants direct =
-        load_grants(db, Sql("select user, acct from ? where deleted = 0 order by acct, user", grant_table));
-    Grants members;
-    for (const ClusterName& cluster : clusters) {
-        const auto open = db.column<std::string>(Sql("select acct from ? where user = '' and deleted = 0 and flags & ?",
-                                                     cluster.table("assoc"), assoc_flag::users_are_coords));
-        for (const Sql& condition : in_batches("acct", open)) {
-            std::ranges::move(
-                load_grants(db, Sql("select user, acct from ? where user != '' and deleted = 0 and ? order by acct",
-                                    cluster.table("assoc"), condition)),
-                std::back_inserter(members));
+/// The users and accounts of the table's live rows that the query covers.
+Grants matching_grants(Connection& db, const Identifier& table, const CoordinatorQuery& query) {
+    Grants grants;
+    for (const Sql& users : among("user", query.users)) {
+        for (const Sql& accounts : among("acct", query.accounts)) {
+            const Sql select(
+                "select user, acct from ? where user != '' and deleted = 0 and ? and ? order by acct, user", table,
+                users, accounts);
+            std::ranges::move(load_grants(db, select), std::back_inserter(grants));
         }
     }
+    return grants;
+}
+
+/// The users of accounts whose users are all coordinators.
+Grants memberships(Connection& db, const std::vector<ClusterName>& clusters, const CoordinatorQuery& query) {
+    Grants members;
+    for (const ClusterName& cluster : clusters) {
+        const Identifier table = cluster.table("assoc");
+        List<std::string> candidates = query.accounts;
+        if (!candidates && query.users) {
+            candidates.emplace();
+            for (const auto& [user, account] : matching_grants(db, table, query)) candidates->push_back(account);
+        }
+        Strings open;
+        for (const Sql& named : among("acct", candidates)) {
+            const Sql select("select acct from ? where user = '' and ? and deleted = 0 and flags & ?", table, named,
+                             assoc_flag::users_are_coords);
+            std::ranges::move(db.column<std::string>(select), std::back_inserter(open));
+        }
+        std::ranges::move(matching_grants(db, table, {query.users, open}), std::back_inserter(members));
+    }
+    return members;
+}
+
+}  // namespace
+
+Coordinators load_coordinators(Connection& db, const CoordinatorQuery& query) {
+    if (query.users && query.users->empty()) return {};
+    const auto clusters = chosen_clusters(db, std::nullopt);
+    CoordinatorQuery sources = query;
+    std::vector<AssocTree> trees;
+    if (query.accounts) {
+        for (const ClusterName& cluster : clusters) {
+            load_with_ancestors(db, cluster, trees.emplace_back(), *query.accounts);
+            for (const AssocNode& node : trees.back().nodes()) sources.accounts->push_back(*node.own.account);
+        }
+    }
+    const Grants direct = matching_grants(db, grant_table, sources);
+    const Grants members = memberships(db, clusters, sources);
     if (direct.empty() && members.empty()) return {};
 
-    std::vector<AssocTree> trees;
-    for (const ClusterName& cluster : clusters) trees.push_back(load_accounts(db, cluster));
+    if (!query.accounts) {
+        for (const ClusterName& cluster : clusters) trees.push_back(load_accounts(db, cluster));
+    }
     Collector collector;
     add_with_heirs(collector, direct, granted, trees);
     add_with_heirs(collector, members, as_member, trees);
     return std::move(collector.found);
 }
 
-void announce_coordinators(Edit& edit, const Coordinators& before) {
+bool is_coordinator(Connection& db, const std::string& user) {
+    const CoordinatorQuery query{.users = Strings{user}};
+    return !matching_grants(db, grant_table, query).empty() ||
+           !memberships(db, chosen_clusters(db, std::nullopt), query).empty();
+}
+
+void announce_coordinators(Edit& edit, const List<std::string>& users, const Coordinators& before) {
     // Either type of update replaces the user's whole list.
-    const Coordinators after = load_coordinators(edit.db);
+    const Coordinators after = load_coordinators(edit.db, {.users = users});
     for (const auto& [key, user] : after) {
         const auto old = before.find(key);
         if (old == before.end() || !same_accounts(old->second, user))

@@ -10,10 +10,19 @@ namespace tally::storage::admin {
 /// whose users are all coordinators, and every account below either kind on any cluster.
 using Coordinators = std::map<std::string, User>;
 
-Coordinators load_coordinators(Connection& db);
+/// Narrows a look-up of coordinators. A null list stands for all, and an empty one for none.
+struct CoordinatorQuery {
+    List<std::string> users;
+    List<std::string> accounts;  ///< The result then has these and the accounts above them, but no others.
+};
 
-/// Tells the controllers of each user whose accounts differ from `before`. Many kinds of edit can cause that.
-void announce_coordinators(Edit& edit, const Coordinators& before);
+/// Without `accounts` this reads every account, unless none of the users coordinates any.
+Coordinators load_coordinators(Connection& db, const CoordinatorQuery& query = {});
+
+bool is_coordinator(Connection& db, const std::string& user);
+
+/// Tells the controllers of each of `users` whose accounts differ from `before`. Many kinds of edit can cause that.
+void announce_coordinators(Edit& edit, const List<std::string>& users, const Coordinators& before);
 
 void add_coordinators(Edit& edit, const Strings& accounts, const Strings& users);
 

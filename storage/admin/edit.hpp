@@ -23,14 +23,14 @@ struct Settings {
 struct Edit {
     Change& change;
     Settings settings = {};
-    bool by_coordinator = false;  ///< Who may give a user a first default account, but not another.
+    bool by_coordinator = false;  ///< Who may give a user a first default account, but not another, and no wckey.
 
     Connection& db = change.db;
     Updates& updates = change.updates;
     const Time now = change.now;
 };
 
-/// An error with the comment that stock gives for the code. Its answers to `add account` and `add user` end a line.
+/// An error with the comment that slurmdbd gives for the code. Its answers to `add account` and `add user` end a line.
 Error refusal(Code code, std::string_view ending = "");
 
 /// A removal that was refused for the sake of some records, which the client lists.

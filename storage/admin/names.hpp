@@ -20,6 +20,7 @@ bool has_name(const Strings& names, std::string_view name);
 /// The text, or "" for a null one.
 const std::string& text(const Text& value);
 Text null_if_empty(std::string value);
+inline List<std::string> null_if_empty(const List<std::string>& names) { return filled(names) ? names : std::nullopt; }
 
 /// With blanks after it up to `width` bytes. Slurm counts bytes in its columns, where fmt would count characters.
 std::string padded(std::string_view value, std::size_t width);

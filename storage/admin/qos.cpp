@@ -91,7 +91,7 @@ std::vector<QosRow> select_qos(Connection& db, const Filter& filter) {
     return found;
 }
 
-/// Stock's words for a change to the list of preempted QOS.
+/// slurmdbd's words for a change to the list of preempted QOS.
 std::string preemption_words(const Strings& entries) {
     if (parse_edit(entries.front()).sign == 0) return fmt::format("preempt='{}'", stored_list(edited({}, entries)));
     std::string list = "preempt";
@@ -231,7 +231,9 @@ Strings modify_qos(Edit& edit, const QosQuery& query, const Qos& changes) {
     const auto sets = [&](const auto& limit) { return (changes.*limit.field).has_value(); };
     if (common.empty() && std::ranges::none_of(tres_limits, sets)) throw refusal(Code::no_change);
 
-    const auto rows = select_qos(edit.db, matching(query, false));
+    auto rows = select_qos(edit.db, matching(query, false));
+    // The order in which slurmdbd lists them.
+    if (filled(query.names)) std::ranges::sort(rows, {}, [](const QosRow& row) { return folded(*row.qos.name); });
     Strings names;
     for (const QosRow& row : rows) {
         names.push_back(*row.qos.name);

@@ -128,7 +128,7 @@ void add_share(Edit& edit, u32 id, const ResourceShare& share) {
 struct Targets {
     Strings lines;
     std::vector<u32> ids;
-    Strings audited_ids;  ///< Once for each share, as stock has them.
+    Strings audited_ids;  ///< Once for each share, as slurmdbd has them.
     std::vector<Sql> shares;
     Strings share_words;
 

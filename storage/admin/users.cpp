@@ -150,7 +150,7 @@ std::vector<User> list_users(Connection& db, const UserQuery& query) {
         if (query.with_wckeys || only_defaults) user.default_wckey = "";
     }
     if (query.with_coordinators) {
-        for (auto& [key, coordinator] : load_coordinators(db)) {
+        for (auto& [key, coordinator] : load_coordinators(db, {.users = null_if_empty(query.assoc.users)})) {
             if (User* user = by_name[coordinator.name]) user->coordinated = std::move(coordinator.coordinated);
         }
     }
@@ -178,6 +178,8 @@ std::string add_users(Edit& edit, const AddUsers& request, const std::function<v
         report.text += part.text;
     };
     if (pattern.accounts) include(add_associations(edit, pattern, added, request.changes.default_account));
+    // Only now, since slurmdbd first reports associations that exist already.
+    if (filled(pattern.wckeys) && edit.by_coordinator) throw refusal(Code::access_denied, "\n");
     if (filled(pattern.wckeys)) include(add_wckeys(edit, pattern, request.changes.default_wckey));
     if (report.text.empty()) throw report.nothing_added();
     return report.text;

@@ -153,7 +153,7 @@ Strings make_default_wckeys(Edit& edit, const WckeyQuery& query) {
 Strings remove_wckeys(Edit& edit, const WckeyQuery& query) {
     Strings lines;
     for (const ClusterName& cluster : chosen_clusters(edit.db, query.clusters)) {
-        // The order in which stock lists them.
+        // The order in which slurmdbd lists them.
         const Literal order = filled(query.names) ? Literal("wckey_name, user") : Literal("id_wckey");
         const WckeyTargets targets(select_wckeys(edit.db, cluster, matching(query, false), order));
         if (targets.ids.empty()) continue;

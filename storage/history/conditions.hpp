@@ -20,9 +20,14 @@ inline Sql overlapping(Time start, Time end) {
     return Sql("time_start < ? and (time_end >= ? or time_end = 0)", end, start);
 }
 
-/// `part` is only text: % and _ match themselves.
+/// As with slurmdbd, % in `part` is a wildcard: sites look for reasons such as NHC%failed. _ matches only itself.
 inline Sql containing(Literal column, const std::string& part) {
-    return Sql("locate(?, convert(? using utf8mb4)) > 0", part, column);
+    std::string pattern = "%";
+    for (const char byte : part) {
+        if (byte == '_' || byte == '!') pattern += '!';
+        pattern += byte;
+    }
+    return Sql("convert(? using utf8mb4) like ? escape '!'", column, pattern + '%');
 }
 
 }  // namespace tally::storage

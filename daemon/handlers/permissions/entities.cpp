@@ -14,6 +14,9 @@ namespace {
 
 using namespace storage::admin;
 
+/// Each takes a few queries. Beyond this many accounts, reading all of them once is quicker.
+constexpr std::size_t single_look_ups_max = 20;
+
 void require(bool allowed, std::string_view ending = "") {
     if (!allowed) throw refusal(Code::access_denied, ending);
 }
@@ -26,11 +29,24 @@ Text governing_account(const Association& assoc) {
 
 }  // namespace
 
-EntityRights::EntityRights(Call& call) : caller_(call.caller()), config_(call.config()), db_(call.db()) {
-    if (is_operator() || !caller_.user || config_.disable_coordinators) return;
-    Coordinators all = load_coordinators(db_);
-    for (const Coordinator& role : items(all[folded(*caller_.user)].coordinated))
-        coordinated_.insert(folded(*role.name));
+EntityRights::EntityRights(Call& call)
+    : caller_(call.caller()),
+      config_(call.config()),
+      db_(call.db()),
+      is_coordinator_(!is_operator() && caller_.user && !config_.disable_coordinators &&
+                      is_coordinator(db_, *caller_.user)) {}
+
+std::set<std::string> EntityRights::coordinated_among(const List<std::string>& accounts) const {
+    std::set<std::string> names;
+    if (!is_coordinator_) return names;
+    for (const auto& [key, user] : load_coordinators(db_, {Strings{*caller_.user}, accounts})) {
+        for (const Coordinator& role : items(user.coordinated)) names.insert(folded(*role.name));
+    }
+    return names;
+}
+
+void EntityRights::learn_all_accounts() const {
+    if (!all_coordinated_) all_coordinated_ = coordinated_among(std::nullopt);
 }
 
 bool EntityRights::is_self(const Text& user) const { return caller_.user && user && same_name(*caller_.user, *user); }
@@ -40,7 +56,12 @@ bool EntityRights::is_only_self(const List<std::string>& users) const {
 }
 
 bool EntityRights::coordinates(const Text& account) const {
-    return is_operator() || coordinated_.contains(folded(text(account)));
+    if (!is_coordinator_) return is_operator();
+    const std::string name = folded(text(account));
+    if (answers_.size() >= single_look_ups_max) learn_all_accounts();
+    if (all_coordinated_) return all_coordinated_->contains(name);
+    if (!answers_.contains(name)) answers_[name] = coordinated_among(Strings{name}).contains(name);
+    return answers_[name];
 }
 
 bool EntityRights::is_within_reach(const Association& assoc) const {
@@ -48,12 +69,12 @@ bool EntityRights::is_within_reach(const Association& assoc) const {
 }
 
 void EntityRights::check_coordinates(const Strings& accounts) const {
-    require(is_operator() || !coordinated_.empty());
+    require(is_operator() || is_coordinator_);
     for (const std::string& account : accounts) require(coordinates(account));
 }
 
 void EntityRights::check_may_add() const {
-    if (is_operator() || !coordinated_.empty()) return;
+    if (is_operator() || is_coordinator_) return;
     throw Error(Code::access_denied,
                 config_.disable_coordinators
                     ? "Coordinator privilege revoked with DisableCoordDBD, only admins/operators can add accounts."
@@ -99,7 +120,6 @@ void EntityRights::check(const AddUsers& request) const {
 
 void EntityRights::check_place(const AddUsers& request) const {
     const AssociationPattern& pattern = request.query;
-    require(is_operator() || !filled(pattern.wckeys), "\n");
     for (const std::string& account : items(pattern.accounts)) {
         require(coordinates(account) && may_grant(pattern.assoc.qos, account, pattern.clusters), "\n");
     }
@@ -148,21 +168,28 @@ void EntityRights::check(const Modify<UserQuery, User>& request) const {
     }
 }
 
-void EntityRights::check_removal(const UserQuery& query) const {
-    if (is_operator()) return;
+bool EntityRights::has_rights_beyond_reach(const User& user) const {
+    const auto is_ours = [&](const std::string& account) { return coordinates(account); };
+    return user.admin_level > AdminLevel::none ||
+           !std::ranges::all_of(granted_accounts(db_, {}, {*user.name}), is_ours);
+}
+
+Strings EntityRights::removable_users(const UserQuery& query, bool after_associations) const {
     check_coordinates({});
-    const Strings names = matching_users(db_, query);
-    if (names.empty()) return;
-    check_coordinates(granted_accounts(db_, {}, names));
+    Strings names = matching_users(db_, query);
+    if (is_operator() || names.empty()) return names;
     for (const User& user : list_users(db_, {.assoc = {.users = names}, .with_assocs = 1})) {
-        require(user.admin_level <= AdminLevel::none);
         for (const Association& assoc : items(user.assocs)) require(coordinates(assoc.account));
+        if (!has_rights_beyond_reach(user)) continue;
+        require(after_associations && !filled(user.assocs));
+        std::erase(names, *user.name);
     }
+    return names;
 }
 
 Association EntityRights::allowed_part(const Modify<AssociationQuery, Association>& request) const {
     const Association& changes = request.changes;
-    if (is_operator() || !coordinated_.empty()) {
+    if (is_operator() || is_coordinator_) {
         require(!changes.parent_account || coordinates(changes.parent_account));
         return changes;
     }
@@ -171,7 +198,7 @@ Association EntityRights::allowed_part(const Modify<AssociationQuery, Associatio
 }
 
 ApproveChange EntityRights::change_check(const Association& changes) const {
-    if (is_operator() || coordinated_.empty()) return nullptr;
+    if (is_operator() || !is_coordinator_) return nullptr;
     return [this, qos = changes.qos](const Association& before, const Association& after) {
         require(coordinates(governing_account(before)));
         require(may_grant(qos, governing_account(before), Strings{text(before.cluster)}));
@@ -196,7 +223,7 @@ void EntityRights::hide(std::vector<Association>& assocs) const {
 
 void EntityRights::hide(std::vector<Account>& accounts) const {
     if (hides(common::Private::accounts)) {
-        if (coordinated_.empty()) throw Error(Code::access_denied);
+        if (!is_coordinator_) throw Error(Code::access_denied);
         std::erase_if(accounts, [&](const Account& account) { return !coordinates(account.name); });
     }
     for (Account& account : accounts) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "daemon/session/call.hpp"
@@ -17,8 +18,15 @@ public:
 
     bool is_operator() const { return caller_.is(Rank::operator_); }
 
-    /// Folded names, with every account below. None for an operator, and none under `DisableCoordDBD`.
-    const std::set<std::string>& coordinated_accounts() const { return coordinated_; }
+    bool is_only_coordinator() const { return is_coordinator_; }
+
+    /// The folded names of those accounts, or of all if the list is null, that the caller coordinates, directly or from
+    /// above. None for an operator, and none under `DisableCoordDBD`.
+    std::set<std::string> coordinated_among(const List<std::string>& accounts) const;
+
+    /// An account's place is looked up when a check first needs it. Call this before an edit that removes or moves
+    /// accounts, so that all of its checks go by the tree as it was.
+    void learn_all_accounts() const;
 
     // For `sacctmgr add account` and `add user`: whether they may add such a one, and whether at that place in the
     // tree.
@@ -31,7 +39,9 @@ public:
     void check(const std::vector<protocol::User>& additions) const;
     void check(const std::vector<protocol::Association>& additions) const;
     void check(const protocol::Modify<protocol::UserQuery, protocol::User>& request) const;
-    void check_removal(const protocol::UserQuery& query) const;
+    /// The users to remove. A coordinator may not remove an operator, or a coordinator of other accounts. sacctmgr asks
+    /// for that `after_associations` have gone, where a refusal would bring those back, so such a user is left out.
+    std::vector<std::string> removable_users(const protocol::UserQuery& query, bool after_associations) const;
     /// For adding and removing coordinators, and for removing associations.
     void check_coordinates(const std::vector<std::string>& accounts) const;
 
@@ -57,13 +67,16 @@ private:
     bool hides(common::Private kind) const { return !is_operator() && config_.hides(kind); }
 
     void check_new_user(const protocol::User& user) const;
+    bool has_rights_beyond_reach(const protocol::User& user) const;
     bool is_placed_elsewhere(const std::string& account) const;
     bool may_grant(const List<std::string>& qos, const Text& account, const List<std::string>& clusters) const;
 
     const Caller& caller_;
     const common::Config& config_;
     storage::Connection& db_;
-    std::set<std::string> coordinated_;
+    const bool is_coordinator_;                    ///< Of any account, and no operator.
+    mutable std::map<std::string, bool> answers_;  ///< Of `coordinates`, by folded name.
+    mutable std::optional<std::set<std::string>> all_coordinated_;
 };
 
 }  // namespace tally::daemon

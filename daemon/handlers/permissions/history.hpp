@@ -8,6 +8,8 @@ namespace tally::daemon {
 
 /// Whose jobs the caller may see; none stands for everybody's. Scripts and environments are always private.
 std::optional<storage::jobs::Viewer> job_viewer(Call& call, u32 query_flags = 0);
+/// The same for one query, which is cheaper if it names its jobs.
+std::optional<storage::jobs::Viewer> job_viewer(Call& call, const protocol::JobQuery& query);
 
 /// Whose usage the caller may sum. It comes from jobs, so it is private if they are, as well as where sreport's is.
 std::optional<storage::jobs::Viewer> usage_viewer(Call& call);

@@ -32,6 +32,9 @@ boss delete coordinator account=physics names=user3
 boss delete user user2 account=plasma
 boss delete account optics cluster=v100
 boss delete user user4
+boss add user user3 account=physics wckey=three
+boss add user user3 account=science wckey=three
+boss add user user3 wckey=three
 boss show problem
 boss show wckey
 

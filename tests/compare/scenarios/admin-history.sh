@@ -23,6 +23,8 @@ events "${days[@]}" clusters=v100 event=node
 events start=2024-03-02 end=2024-03-03 event=cluster
 events "${days[@]}" nodes='cloud[1-2],gpu2011'
 events "${days[@]}" reason=Xid,fan
+events "${days[@]}" reason='X%79'
+events "${days[@]}" reason='fa%'
 events "${days[@]}" states=down
 events "${days[@]}" states=drain,idle
 events "${days[@]}" user=user1

@@ -45,6 +45,7 @@ jobs -A physics,teaching -q normal
 jobs -x 5,6,7
 jobs -C v100
 jobs -C v100,nvlink
+jobs -C 'v1%link'
 jobs -F SchedBackfill
 jobs -F None
 jobs -R Resources

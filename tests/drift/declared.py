@@ -1,0 +1,62 @@
+"""The differences that docs/compatibility.md declares, and how each one looks."""
+
+import re
+from typing import NamedTuple
+
+from differences import Difference
+
+
+class Declared(NamedTuple):
+    """The patterns are searched in the command, the aspect, and the lines that only one side has."""
+
+    name: str
+    command: str
+    aspect: str = ""
+    slurmdbd: str = ""
+    candidate: str = ""
+    whole_step: bool = False  # what is stored differs too
+
+
+TABLE = [
+    Declared("1001=2 is not 1=2", r"sacct .* -I |list event .*cpus="),
+    Declared("the tree below root", r"list assoc(?=.* withsubaccounts).* accounts=\S*root", slurmdbd="^$"),
+    Declared("the tree below root", r"sreport .*accounts=\S*root"),
+    Declared("every condition on transactions", r"transactions(?=.*(users|accounts)=).*(action|actor|ids|start|end)=",
+             slurmdbd="."),
+    Declared("a change that also names the present parent", r" set parent=\S+ \S", "output", "", r"C = ", True),
+    Declared("the new parent's limits at once", r" set parent=", "controller"),
+    Declared("a renamed user's lineage", r" set newname=", "controller", "Lineage", "Lineage"),
+    Declared("only operators rename", r"^as .* set newname=", "output", "", "You can only change your own", True),
+    Declared("a coordinator's own default account", r"^as (\w+) .* name=\1 .*set defaultaccount=", "output",
+             "Nothing modified", "", True),
+    Declared("UsersAreCoords and sub-accounts", "UsersAreCoords", "accounts", "Coord Accounts", "", True),
+    Declared("a share that does not exist", r"remove resource .*cluster=", "output", "Deleting", "Nothing", True),
+    Declared("keeps the connection after a refusal", "", "output", "has hung up"),
+    Declared("the cause in place of No error", "", "output", "No error", "stderr"),
+    Declared("a member with rights elsewhere stays a user", r"^as .* remove user .*(account|cluster|partition)=",
+             "accounts|users", "", "Coord Accounts=|Admin=(Operator|Administrator)", True),
+    Declared("every new user gets the default account", r"add user \w+,\w+ .*partition=.*defaultaccount=", "defaults",
+             "Account=", "Account=", True),
+    Declared("a new limit less 8 is 0", r"add (account|user|qos) .*-=8", "associations|qos", "=8", "=0", True),
+    Declared("those who have a QOS now", r"(modify|remove) user where qos=", "output", whole_step=True),
+    Declared("those who have a QOS now", r"list (assoc|account|user)\b.* qos="),
+    Declared("a coordinator's removal takes the wckeys", r"^as .* remove user", "users|wckeys", "WCKey=", "", True),
+    Declared("a user's transactions have the removals", r"list transactions.* (users|accounts)=", "", "^$", "Remove"),
+    Declared("root's users coordinate all accounts", r"name=root .*UsersAreCoords", "accounts", "", "root", True),
+    Declared("nodes filter each cluster", r"sacct(?=.* -L).* -N |sreport .* -a .* nodes="),
+    Declared("nodes filter each cluster", r"list reservation(?=.* nodes=).* clusters=\w+,"),
+    Declared("a step belongs to the job named", r"sacct(?=.* -j \S*,).* -j \S*\.(batch|0)", candidate="^$"),
+    Declared("no audit row without a change", r"modify qos .*(=-1|-=8)", "transactions", r"Info=\(null\)", "^$"),
+    Declared("Nothing deleted", r"remove user where default", "output", "Data has not changed", "Nothing deleted"),
+    Declared("the cause in place of a general error", r" set newname=", "output", "Unspecified error", "another user"),
+    Declared("an heir with an edit of its own is listed", r" set .*qos[-+]=", "output", "^$", r"^(  C = [^\n]*\n?)+$"),
+]
+
+
+def declared(difference: Difference) -> Declared | None:
+    texts = [difference.command, difference.aspect]
+    texts += ["\n".join(difference.only(side)) for side in ("slurmdbd", "candidate")]
+    for row in TABLE:
+        if all(re.search(pattern, text, re.S) for pattern, text in zip(row[1:5], texts)):
+            return row
+    return None

@@ -1,0 +1,80 @@
+"""One history, made by slurmdbd and copied to the candidate. Then both must answer random questions alike."""
+
+import re
+import time
+from random import Random
+
+import admin
+from changes import CLUSTERS, Changes
+from declared import declared
+from differences import Difference, Report, shrink
+from history import History
+from labs import Lab, Pair
+from questions import JOB_FIELDS, Questions
+
+MEMBERS = """select id_assoc, a.user, acct, ifnull(id_wckey, 0), ifnull(wckey_name, '') from {0}_assoc_table a
+    left join {0}_wckey_table w on w.user = a.user and not w.deleted
+    where a.user like 'user_' and not a.deleted order by 1, 4"""
+ROLLED_UP = """delete from {0}_last_ran_table; insert into {0}_last_ran_table values
+    (unix_timestamp() div 3600 * 3600, unix_timestamp(curdate()), unix_timestamp(date_format(now(), '%Y-%m-01')));"""
+
+
+def change(lab: Lab, changes: Changes, count: int, removals: bool) -> None:
+    for number in range(count):
+        if number % 5 == 0:
+            changes.look(admin.listings(lab))
+        if " remove " not in (command := changes.next()) or removals:
+            lab.run(command)
+
+
+def make_history(pair: Pair, rng: Random) -> str:
+    slurmdbd, changes = pair.slurmdbd, Changes(rng)
+    slurmdbd.restore(admin.make_site(pair), controller=False)
+    change(slurmdbd, changes, 80, removals=False)
+    qos_ids = list(map(int, slurmdbd.sql("select id from qos_table where not deleted order by id").split()))
+    rows = ""
+    for cluster in CLUSTERS:
+        members = [line.split("\t") for line in slurmdbd.sql(MEMBERS.format(cluster)).splitlines()]
+        rows += History(rng, members, qos_ids).sql(cluster) + ROLLED_UP.format(cluster)
+    slurmdbd.lab("stop", "dbd")
+    slurmdbd.sql(f"begin; {rows} commit")
+    slurmdbd.lab("start", "dbd")
+    slurmdbd.run("sacctmgr -i rollup 2024-02-01 2024-04-01")
+    change(slurmdbd, changes, 25, removals=True)  # so that some of those who ran jobs have gone or moved
+    slurmdbd.sql("update txn_table set timestamp = unix_timestamp('2024-02-25') + id * 3600")
+    return slurmdbd.dump()
+
+
+def without_now(line: str) -> str:
+    """The history ended long ago, so only a job that still runs has a time of this year, or lasts 100 days."""
+    return re.sub(rf"{time.gmtime().tm_year}-\d\d-\d\dT[\d:]{{8}}|\b\d{{3,}}-\d\d:\d\d:\d\d", "<now>", line)
+
+
+def run(pair: Pair, rng: Random, steps: int, tries: int, report: Report) -> None:
+    pair.restore(make_history(pair, rng))
+    pair.run(f"export SACCT_FORMAT={JOB_FIELDS}")
+    questions = Questions(rng)
+    for step in range(1, steps + 1):
+        head, options = questions.next()
+
+        def ask(options: list[str]) -> Difference:
+            command = " ".join([head, *options])
+            slurmdbd, candidate = (list(map(without_now, lines)) for lines in pair.run(command))
+            if "ByQOS" in command:  # two runs of slurmdbd list an account's QOS in different orders
+                slurmdbd, candidate = sorted(slurmdbd), sorted(candidate)
+            return Difference(command, "output", slurmdbd, candidate)
+
+        def shows(options: list[str]) -> bool:
+            again = ask(options)
+            differs = again.slurmdbd != again.candidate
+            return differs and again.order_only == difference.order_only and not declared(again)
+
+        difference = ask(options)
+        report.effective += sum("|" in line for line in difference.slurmdbd) > 1
+        if difference.slurmdbd == difference.candidate:
+            continue
+        if row := declared(difference):
+            report.declared[row.name] += 1
+        else:
+            shortest = ask(shrink(options, shows, tries))
+            report.add(step, [shortest.command], shortest)
