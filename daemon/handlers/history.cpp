@@ -84,7 +84,7 @@ void modify_jobs_at_once(Call& call, const ModifyJob& request) {
 
 Reply get_jobs(Call& call, const JobQuery& query) {
     check_job_query(call, query, calendar::now());
-    const auto viewer = job_viewer(call, query.flags);
+    const auto viewer = job_viewer(call, query);
     // What is about to be changed must be read as it is now.
     const bool may_lag = !call.session.admin_transaction && !(query.flags & job_query_flag::runaway);
     if (storage::Pool* replica = may_lag ? call.services.replica.pool() : nullptr) {
