@@ -12,7 +12,9 @@ namespace tally::storage::admin {
 namespace {
 
 /// A new association's own limits, from what the client sent.
-AssocNode new_node(const Association& given) {
+AssocNode new_node(Association given) {
+    // `qos=` has nothing to clear here, and with slurmdbd it leaves a `qos+=` of the same command in force.
+    if (given.qos) std::erase(*given.qos, "");
     AssocNode node = blank_node();
     node.change(given);
     if (node.own.default_qos == 0) node.own.default_qos = infinite;
