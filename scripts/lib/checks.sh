@@ -8,6 +8,7 @@
 #   database       the shared lab $lab, with MariaDB and munged
 #   slurm          the newest Slurm that can be had
 #   26.05, 24.11   that release of Slurm
+#   mysql-8.0, ... that database server, as slurm-lab names it; the check's labs then use it
 # shellcheck disable=SC2154
 
 # Every program, and each of its Catch2 cases as unit/PROGRAM/CASE.
@@ -59,6 +60,7 @@ list_checks() {
   local drift=(tests/drift/drift --dbd "$daemon")
   list_unit_checks
   list_executables tests/system/slow
+  check mariadb-11.8/slow/database-faults "programs lab slurm mariadb-11.8" tests/system/database-faults
   for zone in UTC America/New_York Asia/Kolkata; do
     check "usage/slow/rollup-in-${zone#*/}" "$versus" \
       tests/usage/rollup-versus --dbd "$daemon" --jobs 10000 --days 32 --seed $((++seed)) --tz $zone

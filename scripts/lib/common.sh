@@ -27,7 +27,7 @@ require_lab_rights() {
 
 # continue_as_root ARGUMENT...: runs this script again under sudo, unless it is root already.
 continue_as_root() {
-  local kept=CI,SLURM_LAB_HOME,SLURM_LAB_DEBS,SLURM_LAB_RELEASE,SLURM_LAB_WAIT,COMPARE_LAB_PREFIX
+  local kept=CI,SLURM_LAB_HOME,SLURM_LAB_DEBS,SLURM_LAB_RELEASE,SLURM_LAB_DATABASE,SLURM_LAB_WAIT,COMPARE_LAB_PREFIX
   ((EUID == 0)) || exec sudo --preserve-env=$kept "scripts/${0##*/}" "$@"
 }
 
