@@ -53,6 +53,7 @@ pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
 pkg_check_modules(crypto REQUIRED IMPORTED_TARGET libcrypto)
+pkg_check_modules(ssl REQUIRED IMPORTED_TARGET libssl)
 pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 
 # tally_unite(TARGET SOURCE...): with CMAKE_UNITY_BUILD, compiles the sources of each folder as one. Most of a file's
