@@ -1,1 +1,1 @@
-tally_library(common PUBLIC tally_reports PkgConfig::crypto PRIVATE PkgConfig::ssl PkgConfig::munge PkgConfig::jwt)
+tally_library(common PUBLIC tally_reports PkgConfig::crypto PRIVATE PkgConfig::ssl PkgConfig::munge)

@@ -1,4 +1,4 @@
-tally_library(daemon PUBLIC tally_common PRIVATE PkgConfig::microhttpd PkgConfig::systemd PkgConfig::prometheus)
+tally_library(daemon PUBLIC tally_common PRIVATE PkgConfig::prometheus)
 
 add_executable(tallydbd main.cpp)
 target_link_libraries(tallydbd tally_daemon)

@@ -23,7 +23,11 @@ install(FILES ${made}/tallyctl DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-complet
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(FILES ${here}/examples/tallydbd.conf ${here}/examples/allow-list.nft ${here}/examples/logrotate
-    DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
+    ${here}/examples/confine.conf DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
+
+if(TALLY_PORTABLE)
+    include(${here}/portable/bundle.cmake)
+endif()
 
 # The unit names the program by its full path, and the prefix is known only now.
 install(CODE "
@@ -32,5 +36,5 @@ install(CODE "
     configure_file(\"${here}/tallydbd.service.in\" \"${made}/tallydbd.service\" @ONLY)")
 install(FILES ${made}/tallydbd.service DESTINATION lib/systemd/system)
 
-# Only the package writes to /etc, where dpkg keeps the site's edits.
+# Only a package writes to /etc, where dpkg and rpm keep the site's edits.
 install(FILES ${here}/examples/logrotate DESTINATION /etc/logrotate.d RENAME tallydbd COMPONENT etc EXCLUDE_FROM_ALL)

@@ -28,6 +28,13 @@ std::vector<char*> pointers_to(const std::vector<std::string>& words) {
     return pointers;
 }
 
+/// Every open descriptor is below this.
+int descriptor_table_size() {
+    constexpr std::string_view label = "\nFDSize:";
+    const std::string status = read_file("/proc/self/status");
+    return std::stoi(status.substr(status.find(label) + label.size()));
+}
+
 /// The child leads its own process group, and inherits neither our signal settings nor our sockets.
 /// Its descriptors, from 0 up, are those given; -1 is /dev/null.
 pid_t spawn(const Command& command, const std::vector<int>& descriptors) {
@@ -38,7 +45,9 @@ pid_t spawn(const Command& command, const std::vector<int>& descriptors) {
         given < 0 ? posix_spawn_file_actions_addopen(&files, number++, "/dev/null", O_RDWR, 0)
                   : posix_spawn_file_actions_adddup2(&files, given, number++);
     }
-    posix_spawn_file_actions_addclosefrom_np(&files, number);
+    // glibc has addclosefrom_np only from 2.34. Another thread may double the table before the child starts.
+    for (const int end = 2 * descriptor_table_size(); number < end; ++number)
+        posix_spawn_file_actions_addclose(&files, number);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     sigset_t none, all;

@@ -1,8 +1,10 @@
 #include "common/auth/token.hpp"
 
-#include <jwt.h>
 #include <openssl/core_names.h>
+#include <openssl/crypto.h>
+#include <openssl/err.h>
 #include <openssl/evp.h>
+#include <openssl/hmac.h>
 #include <openssl/param_build.h>
 #include <openssl/pem.h>
 #include <sys/stat.h>
@@ -32,30 +34,61 @@ json parse_object(std::string_view text) {
     return parsed.is_object() ? parsed : json();
 }
 
+std::string to_base64url(const std::string& bytes) {
+    std::string text = to_base64(bytes);
+    std::ranges::replace(text, '+', '-');
+    std::ranges::replace(text, '/', '_');
+    std::erase(text, '=');
+    return text;
+}
+
+std::string hmac_sha256(const std::string& text, const std::string& key) {
+    std::string digest(32, '\0');
+    auto* const out = reinterpret_cast<unsigned char*>(digest.data());
+    if (!HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), bytes_of(text), text.size(), out, nullptr))
+        throw std::runtime_error("OpenSSL cannot compute HMAC-SHA256");
+    return digest;
+}
+
+bool is_hs256_signature(const std::string& signature, const std::string& text, const std::string& key) {
+    const std::string right = hmac_sha256(text, key);
+    return signature.size() == right.size() && CRYPTO_memcmp(signature.data(), right.data(), right.size()) == 0;
+}
+
+bool is_rs256_signature(const std::string& signature, const std::string& text, const std::string& pem) {
+    const auto memory = own(BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free);
+    const auto key = own(PEM_read_bio_PUBKEY(memory.get(), nullptr, nullptr, nullptr), EVP_PKEY_free);
+    const auto context = own(EVP_MD_CTX_new(), EVP_MD_CTX_free);
+    const bool good =
+        key && context && EVP_PKEY_is_a(key.get(), "RSA") == 1 &&
+        EVP_DigestVerifyInit(context.get(), nullptr, EVP_sha256(), nullptr, key.get()) == 1 &&
+        EVP_DigestVerify(context.get(), bytes_of(signature), signature.size(), bytes_of(text), text.size()) == 1;
+    ERR_clear_error();  // This thread's next TLS call would take a leftover error for its own.
+    return good;
+}
+
 }  // namespace
 
 json token_header(const std::string& token) { return parse_object(from_base64url(token.substr(0, token.find('.')))); }
 
 json verified_claims(const std::string& token, Algorithm algorithm, const std::string& key) {
-    jwt_t* decoded = nullptr;
-    if (key.empty() || jwt_decode(&decoded, token.c_str(), bytes_of(key), static_cast<int>(key.size())) != 0) return {};
-    const auto jwt = own(decoded, jwt_free);
-    // The library believes the header, which could pass a public key off as a shared secret.
-    if (jwt_get_alg(decoded) != (algorithm == Algorithm::hs256 ? JWT_ALG_HS256 : JWT_ALG_RS256)) return {};
-    const auto claims = own<void, void>(jwt_get_grants_json(decoded, nullptr), std::free);
-    return claims ? parse_object(static_cast<const char*>(claims.get())) : json();
+    if (key.empty() || std::ranges::count(token, '.') != 2) return {};
+    const bool is_shared = algorithm == Algorithm::hs256;
+    // The caller chooses the algorithm. A header that chose could pass a public key off as a shared secret.
+    if (text_member(token_header(token), "alg") != (is_shared ? "HS256" : "RS256")) return {};
+    const std::string text = token.substr(0, token.rfind('.'));
+    const std::string written = token.substr(text.size() + 1);
+    const std::string signature = from_base64url(written);
+    if (to_base64url(signature) != written) return {};  // Each signature has one spelling.
+    if (!(is_shared ? is_hs256_signature : is_rs256_signature)(signature, text, key)) return {};
+    return parse_object(from_base64url(text.substr(text.find('.') + 1)));
 }
 
 std::string signed_token(const json& claims, const std::string& key, const Text& key_id) {
-    jwt_t* made = nullptr;
-    if (jwt_new(&made) != 0) throw std::bad_alloc();
-    const auto jwt = own(made, jwt_free);
-    const bool ready = jwt_add_grants_json(made, claims.dump().c_str()) == 0 &&
-                       (!key_id || jwt_add_header(made, "kid", key_id->c_str()) == 0) &&
-                       jwt_set_alg(made, JWT_ALG_HS256, bytes_of(key), static_cast<int>(key.size())) == 0;
-    const auto token = own<void, void>(ready ? jwt_encode_str(made) : nullptr, std::free);
-    if (!token) throw std::runtime_error("cannot sign a token");
-    return static_cast<const char*>(token.get());
+    json header{{"alg", "HS256"}, {"typ", "JWT"}};
+    if (key_id) header["kid"] = *key_id;
+    const std::string text = to_base64url(header.dump()) + '.' + to_base64url(claims.dump());
+    return text + '.' + to_base64url(hmac_sha256(text, key));
 }
 
 const json& json_member(const json& object, std::string_view name) {

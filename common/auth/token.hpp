@@ -4,7 +4,7 @@
 
 #include "base/types.hpp"
 
-/// JSON web tokens and their keys, over libjwt and OpenSSL.
+/// JSON web tokens and their keys, over OpenSSL.
 namespace tally::common {
 
 enum class Algorithm { hs256, rs256 };

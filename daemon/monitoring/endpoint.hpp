@@ -1,8 +1,8 @@
 #pragma once
 
-#include "common/config/config.hpp"
+#include <memory>
 
-struct MHD_Daemon;
+#include "common/config/config.hpp"
 
 namespace tally::daemon {
 
@@ -17,7 +17,8 @@ public:
     ~Endpoint();
 
 private:
-    MHD_Daemon* server_;
+    class Listener;
+    std::unique_ptr<Listener> listener_;
 };
 
 }  // namespace tally::daemon

@@ -1,11 +1,10 @@
 #include "daemon/monitoring/health.hpp"
 
-#include <systemd/sd-daemon.h>
-
 #include <atomic>
 
 #include "daemon/limits.hpp"
 #include "daemon/monitoring/intake_stalls.hpp"
+#include "daemon/monitoring/systemd.hpp"
 
 namespace tally::daemon::health {
 namespace {
@@ -14,6 +13,7 @@ using Clock = std::chrono::steady_clock;
 
 std::atomic<Phase> current_phase = Phase::starting;
 std::atomic<Clock::time_point> alive_until, database_good_until;
+std::atomic<bool> authentication_works = false;
 
 const char* describe(Phase phase) {
     switch (phase) {
@@ -29,7 +29,7 @@ const char* describe(Phase phase) {
 /// Waiting for the database counts as started: it may take any time, and systemd would end the wait by killing us.
 void tell_systemd(Phase phase, const std::string& status) {
     const char* state = phase == Phase::starting ? "" : phase == Phase::stopping ? "STOPPING=1\n" : "READY=1\n";
-    sd_notifyf(0, "%sSTATUS=%s", state, status.c_str());
+    systemd::notify(state + ("STATUS=" + status));
 }
 
 }  // namespace
@@ -52,6 +52,10 @@ void note_database(bool works) {
     if (const Verdict now = readiness(); now.good != was_ready) tell_systemd(phase(), now.reason);
 }
 
+void note_authentication(bool works) {
+    if (authentication_works.exchange(works) != works) tell_systemd(phase(), readiness().reason);
+}
+
 Verdict liveness() {
     if (phase() == Phase::serving && Clock::now() > alive_until.load()) return {false, "the network thread is stuck"};
     return {true, "alive"};
@@ -62,6 +66,7 @@ Verdict readiness() {
     if (now != Phase::serving) return {false, describe(now)};
     if (Verdict alive = liveness(); !alive.good) return alive;
     if (Clock::now() > database_good_until.load()) return {false, "the database takes no writes; the log says why"};
+    if (!authentication_works) return {false, "nobody can be authenticated; the log says why"};
     if (!intake_stalls().empty()) return {false, "a controller's records are not getting stored; the log says why"};
     return {true, describe(now)};
 }

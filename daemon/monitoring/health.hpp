@@ -17,6 +17,9 @@ void note_network_alive();
 /// The outcome of the latest write to the database.
 void note_database(bool works);
 
+/// The outcome of the latest attempt to make a credential.
+void note_authentication(bool works);
+
 struct Verdict {
     bool good;
     std::string reason;  ///< Safe to show to anyone.

@@ -13,6 +13,7 @@
 #include "daemon/monitoring/watchdog.hpp"
 #include "daemon/net/server.hpp"
 #include "daemon/process/standby.hpp"
+#include "daemon/services/authentication_monitor.hpp"
 #include "daemon/services/cluster_metrics.hpp"
 #include "daemon/services/database_monitor.hpp"
 
@@ -77,6 +78,7 @@ void run_daemon(CurrentConfig& loaded, const std::function<void()>& reconfigure,
     std::optional<Endpoint> endpoint;
     if (const auto address = loaded.get()->config.metrics_listen) endpoint.emplace(*address);
     const std::jthread watchdog(feed_watchdog);
+    const std::jthread authenticating([&](const std::stop_token& until) { watch_authentication(loaded, until); });
     const auto be_active = [&](const std::stop_token& until) { serve(loaded, role, reconfigure, until); };
     role == Role::standby ? stand_by(loaded, be_active, stop) : be_active(stop);
 }

@@ -4,9 +4,10 @@
 build_packages=(
   g++ cmake ninja-build pkgconf
   libboost-dev libcli11-dev libfmt-dev libmariadb-dev libmunge-dev libspdlog-dev nlohmann-json3-dev
-  libjwt-dev libssl-dev zlib1g-dev libmicrohttpd-dev libsystemd-dev prometheus-cpp-dev
+  libssl-dev zlib1g-dev prometheus-cpp-dev
 )
 packaging_packages=(dpkg-dev file)
+portable_packages=(file rpm)
 test_packages=(catch2 python3 tzdata)
 lab_packages=(mmdebstrap debian-archive-keyring mariadb-server munge iproute2 tini procps jq curl)
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck flake8 mypy)

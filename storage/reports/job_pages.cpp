@@ -1,6 +1,5 @@
 #include "storage/reports/job_pages.hpp"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
