@@ -17,7 +17,8 @@ RUN apt-get update \
     && install -d -m 700 -o slurm -g slurm /var/lib/tallydbd /var/lib/tallydbd/archive
 COPY --chmod=755 docker/print-password /usr/local/bin/
 COPY --chown=64030:64030 --chmod=600 docker/slurmdbd.conf /etc/slurm/
-RUN chmod 755 /etc/slurm
+# compose.yaml mounts the host's /run at /host/run.
+RUN chmod 755 /etc/slurm && mkdir -p /host/run/munge && ln -s ../host/run/munge /run/munge
 
 USER 64030:64030
 VOLUME /var/lib/tallydbd

@@ -11,7 +11,8 @@ services:
     network_mode: host
     volumes:
       - state:/var/lib/tallydbd
-      - /run/munge:/run/munge:ro
+      # For munged's socket. A mount of /run/munge alone would go stale, since munged's unit makes it anew at each start.
+      - /run:/host/run:ro,rslave
       # Users' names and ids, and the hours at which days begin, must be the cluster's.
       - /etc/passwd:/etc/passwd:ro
       - /etc/group:/etc/group:ro

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the tests of the package and of the image share. They test the last commit, not the working tree.
+# What the tests of the packages and of the image share. They test the last commit, not the working tree.
 # shellcheck source=scripts/lib/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib/common.sh"
 
@@ -7,19 +7,40 @@ source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib/common.sh"
 require_lab_rights
 work=$(mktemp -d /var/tmp/tallydbd-shipping.XXXXXX)
 lab=${COMPARE_LAB_PREFIX:-}shipping$$
+# What takes long to make is kept here between runs, and may be deleted at any time.
+cache=${SLURM_LAB_HOME:-/var/cache/slurm-lab}/shipping
+mkdir -p "$cache"
 clean_up() {
   "$slurm_lab" down "$lab"
   rm -rf --one-file-system "$work"
 }
 trap clean_up EXIT
 
-# make_root SUITE FOLDER PACKAGES: a minimal Debian, from the machine's own mirror.
+# root_archive SUITE PACKAGES: prints the path of a minimal Debian, from the machine's own mirror.
+root_archive() {
+  local mirror options archive
+  archive=$cache/$1-$(cksum <<<"$2" | cut -d ' ' -f 1).tar
+  if [[ ! -e $archive ]]; then
+    # shellcheck disable=SC2016
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+    options=$(apt-config dump | grep -E '^Acquire::Check-(Valid-Until|Date) ' || echo 'Acquire::Retries "3";')
+    mmdebstrap --quiet --variant=minbase --aptopt="$options" --include="$2" "$1" "$work/root.tar" ${mirror:+"$mirror"} >&2 &&
+      mv "$work/root.tar" "$archive" || return
+  fi
+  echo "$archive"
+}
+
+# make_root SUITE FOLDER PACKAGES
 make_root() {
-  local mirror options
-  # shellcheck disable=SC2016
-  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
-  options=$(apt-config dump | grep -E '^Acquire::Check-(Valid-Until|Date) ' || echo 'Acquire::Retries "3";')
-  mmdebstrap --quiet --variant=minbase --aptopt="$options" --include="$3" "$1" "$2" ${mirror:+"$mirror"}
+  mkdir "$2"
+  tar -xf "$(root_archive "$1" "$3")" --numeric-owner -C "$2"
+}
+
+# make_site SUITE FOLDER: a host with Debian's slurmdbd.
+make_site() {
+  local packages=systemd-sysv,slurmdbd,mariadb-client,logrotate,man-db,nftables,tzdata
+  [[ $1 != trixie ]] || packages+=,slurm-wlm-jwt-plugin
+  make_root "$1" "$2" $packages
 }
 
 eventually() {
@@ -43,3 +64,11 @@ start_cluster() {
   "$slurm_lab" start "$lab" ctld
   "$slurm_lab" start "$lab" slurmd
 }
+
+# Makes the lab's database login one for which Connector/C must load a plugin.
+require_login_plugin() {
+  "$slurm_lab" sql "$lab" -e "install soname 'auth_ed25519';
+    alter user slurm@localhost identified via ed25519 using password('slurm')"
+}
+
+is_listening() { [[ $("$slurm_lab" host "$lab" ss -Hltn 'sport = :6819') ]]; }
