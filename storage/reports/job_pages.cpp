@@ -1,5 +1,6 @@
 #include "storage/reports/job_pages.hpp"
 
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>

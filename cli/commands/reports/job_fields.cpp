@@ -1,5 +1,6 @@
 #include "cli/commands/reports/job_fields.hpp"
 
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <sys/wait.h>
 
