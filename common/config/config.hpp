@@ -82,6 +82,7 @@ struct Config {
     std::string storage_pass_script;
     std::string storage_parameters;
     std::string storage_charset;  ///< Empty for the one that slurmdbd used.
+    bool storage_array_binding = true;
     std::string replica_host;
     u16 replica_port = 0;  ///< `storage_port` unless set.
     u16 replica_lag_seconds = 10;

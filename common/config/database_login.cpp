@@ -99,6 +99,7 @@ storage::Login database_login(const Config& config) {
     if (!login.ssl_cert.empty() || !login.ssl_cipher.empty()) login.tls = storage::Tls::required;
     if (!login.ssl_ca.empty() || !login.ssl_capath.empty()) login.tls = storage::Tls::verified;
     login.character_set = config.storage_charset;
+    login.binds_arrays = config.storage_array_binding;
     login.read_only = config.read_only;
     // A server that looks our address up may greet late. With a backup host it is better to turn to that.
     if (config.storage_backup_host.empty()) login.connect_timeout = std::chrono::seconds(30);

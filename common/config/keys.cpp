@@ -288,6 +288,7 @@ std::vector<Key> keys(Config& config) {
         {"ReplicaMaxLag", into(config.replica_lag_seconds), File::tallydbd},
         {"ReplicaPort", into(config.replica_port), File::tallydbd},
         {"StateDir", into(config.state_dir), File::tallydbd},
+        {"StorageArrayBinding", into(config.storage_array_binding), File::tallydbd},
         {"StorageCharset", with(set_charset), File::tallydbd},
         {"UsageRules", choice(config.rollup.rules, {"slurm", "exact"}), File::tallydbd},
     };

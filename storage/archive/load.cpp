@@ -76,7 +76,6 @@ Loaded load_rows(Connection& db, Reader& wire, u16 version, const ClusterName& c
     std::vector<Field> columns;
     std::string dropped;
     Sql names;
-    Sql placeholders;
     for (const Column& column : layout.columns) {
         if (version < column.since) continue;
         columns.push_back(
@@ -86,13 +85,11 @@ Loaded load_rows(Connection& db, Reader& wire, u16 version, const ClusterName& c
             continue;
         }
         names.join(", ", "?", Identifier(column.name));
-        placeholders.join(", ", "?");
     }
     if (!dropped.empty())
         log::warning("{} has no column for these fields of the archive: {}", layout.full_name(cluster), dropped);
     const Identifier key(layout.key.front());
-    const Sql insert("insert into ? (?) values (?) on duplicate key update ? = ?", layout.name(cluster), names,
-                     placeholders, key, key);
+    const Sql keep_stored("? = ?", key, key);
 
     // Rows are inserted by the hour of their end, which tells how many of each hour were new.
     const auto end_column = static_cast<std::size_t>(
@@ -116,7 +113,7 @@ Loaded load_rows(Connection& db, Reader& wire, u16 version, const ClusterName& c
             rows.end_row();
         }
         for (const auto& [hour, rows] : by_hour) {
-            const u64 inserted = db.execute(insert, rows);
+            const u64 inserted = db.insert(layout.name(cluster), names, rows, keep_stored);
             loaded.rows += inserted;
             if (hour > 0) new_rows[hour] += static_cast<i64>(inserted);
         }

@@ -33,23 +33,6 @@ void Bulk::add(std::string_view value) {
     open_row_bytes_ += value.size();
 }
 
-std::vector<Value> Bulk::values(std::size_t row) const {
-    const auto value_in = [row](const Column& column) -> Value {
-        if (column.nulls[row]) return {};
-        switch (column.kind) {
-            case Column::Kind::signed_integer: return static_cast<i64>(column.numbers[row]);
-            case Column::Kind::unsigned_integer: return column.numbers[row];
-            case Column::Kind::real: return std::bit_cast<double>(column.numbers[row]);
-            case Column::Kind::text: break;
-        }
-        return std::string(column.texts[row], column.lengths[row]);
-    };
-    std::vector<Value> all;
-    all.reserve(columns_.size());
-    for (const Column& column : columns_) all.push_back(value_in(column));
-    return all;
-}
-
 void Bulk::end_row() {
     if (next_column_ != columns_.size()) throw std::logic_error("a row of a Bulk is shorter than the first");
     row_bytes_.push_back(std::exchange(open_row_bytes_, 0));

@@ -8,11 +8,11 @@
 
 namespace tally::storage {
 
-/// Many rows of values for one statement, which runs once for each row, in order, in one round trip.
+/// Many rows of values for one statement, which takes them in order and in as few round trips as the server allows.
 ///
 ///     Bulk rows;
 ///     for (const auto& use : uses) rows.row(use.id, use.seconds);
-///     db.execute(Sql("insert into ? (id, alloc_secs) values (?, ?)", table), rows);
+///     db.insert(table, Sql("id, alloc_secs"), rows);
 ///
 /// A column keeps one type. Strings are not copied unless they are temporaries, so they must outlive the Bulk.
 class Bulk {
@@ -56,9 +56,6 @@ public:
     std::size_t size() const { return row_bytes_.size(); }
     bool empty() const { return row_bytes_.empty(); }
     const std::vector<Column>& columns() const { return columns_; }
-
-    /// One row, for a server that takes no arrays.
-    std::vector<Value> values(std::size_t row) const;
 
     /// An upper bound on what a row takes in a packet.
     std::size_t bytes(std::size_t row) const { return row_bytes_[row]; }

@@ -8,10 +8,12 @@
 
 #include <atomic>
 
+#include <bit>
 #include "base/log.hpp"
 #include "base/os/sockets.hpp"
 #include "base/text.hpp"
 #include "storage/db/character_set.hpp"
+#include "storage/db/local_socket.hpp"
 #include "storage/db/statement.hpp"
 
 namespace tally::storage {
@@ -19,7 +21,9 @@ namespace {
 
 constexpr std::size_t statements_kept_max = 96;
 /// Longer statements hold a list of values, and are unlikely to come again.
-constexpr std::size_t kept_statement_bytes_max = 8192;
+constexpr std::size_t kept_statement_bytes_max = 16 << 10;
+/// Without arrays an INSERT lists this many rows, or a lower power of four, so that few texts recur.
+constexpr std::size_t listed_rows_max = 64;
 constexpr std::size_t packet_overhead_bytes = 1024;
 constexpr std::size_t bulk_packet_bytes_max = 4 << 20;
 
@@ -36,7 +40,9 @@ constexpr std::string_view session_settings =
     // Looking jobs up would read the whole table without index merges, or by the statistics of a column that is
     // nearly always 0, such as het_job_id.
     " optimizer_switch = 'index_merge=on,index_merge_union=on,index_merge_sort_union=on',"
-    " eq_range_index_dive_limit = 0";
+    " eq_range_index_dive_limit = 0"
+    // Only MySQL reads this comment. It would otherwise give the sizes of tables as they were up to a day ago.
+    " /*!80003 , information_schema_stats_expiry = 0 */";
 
 void set_option(MYSQL* handle, mysql_option option, const std::string& value) {
     if (!value.empty()) mysql_optionsv(handle, option, value.c_str());
@@ -69,6 +75,11 @@ void run_text(MYSQL* handle, std::string_view text) {
     if (mysql_real_query(handle, text.data(), text.size()) != 0)
         throw DbError(mysql_errno(handle), mysql_error(handle));
     mysql_free_result(mysql_store_result(handle));
+}
+
+Text shown(Connection& db, const Sql& show) {
+    Rows rows = db.query(show);
+    return rows.next() ? rows.get<Text>(1) : std::nullopt;
 }
 
 std::size_t bytes_of(const Sql& statement) {
@@ -107,9 +118,9 @@ Connection::~Connection() {
 }
 
 void Connection::connect(const std::string& host) {
+    if (host.empty() || host == "localhost") return connect("unix:" + local_socket());
     // A local socket needs no proof of the server's name.
-    const bool is_local = host == "localhost" || names_socket(host);
-    const Tls tls = is_local ? std::min(login_.tls, Tls::required) : login_.tls;
+    const Tls tls = names_socket(host) ? std::min(login_.tls, Tls::required) : login_.tls;
     try {
         log_in(host, tls);
     } catch (const DbError& error) {
@@ -156,15 +167,21 @@ void Connection::log_in(const std::string& host, Tls tls) {
 
 void Connection::set_up_session() {
     MYSQL* handle = handle_.get();
-    run_text(handle, session_settings);
+    std::string version;
     bool logs_statements = false;
-    for (Rows rows = query(Sql("select @@max_allowed_packet, @@log_bin and @@binlog_format = 'STATEMENT'"));
+    for (Rows rows = query(Sql("select version(), @@max_allowed_packet, @@log_bin and @@binlog_format = 'STATEMENT'"));
          rows.next();) {
-        rows.read(packet_bytes_max_, logs_statements);
+        rows.read(version, packet_bytes_max_, logs_statements);
     }
-    // Writers then lock no gaps and read what is current. A statement log forbids that level.
-    if (!logs_statements) run_text(handle, "set session transaction isolation level read committed");
-    binds_arrays_ = !logs_statements;  // Nor can such a log hold them.
+    require_served_version(version);
+    unsigned long capabilities = 0;
+    mariadb_get_infov(handle, MARIADB_CONNECTION_EXTENDED_SERVER_CAPABILITIES, &capabilities);
+    dialect_ = dialect_for(capabilities, logs_statements);
+    dialect_.binds_arrays &= login_.binds_arrays;
+
+    run_text(handle, session_settings);
+    // Writers then lock no gaps and read what is current.
+    if (dialect_.reads_committed) run_text(handle, "set session transaction isolation level read committed");
     if (login_.read_only) run_text(handle, "set session transaction read only");
     server_thread_ = mysql_thread_id(handle);
 
@@ -176,10 +193,14 @@ void Connection::set_up_session() {
 }
 
 void Connection::require_writable() {
-    const Sql unfit(
-        "select count(*) + (@@read_only in ('1', 'ON')) from information_schema.global_status"
-        " where variable_name = 'wsrep_ready' and variable_value = 'OFF' and @@wsrep_on");
-    if (value<bool>(unfit) == true) throw DbError(error_read_only, "it takes no writes");
+    if (!takes_writes()) throw DbError(error_read_only, "it takes no writes");
+}
+
+Text Connection::setting(Literal name) { return shown(*this, Sql("show global variables like '?'", name)); }
+
+bool Connection::takes_writes() {
+    if (setting("read_only") != "OFF") return false;
+    return setting("wsrep_on") != "ON" || shown(*this, Sql("show global status like 'wsrep_ready'")) != "OFF";
 }
 
 std::shared_ptr<Statement> Connection::prepare(const std::string& text) {
@@ -210,20 +231,49 @@ Outcome Connection::execute(const Sql& statement) {
     return {prepared->affected_rows(), prepared->insert_id()};
 }
 
+std::size_t Connection::rows_that_fit(const Bulk& rows, std::size_t first, std::size_t count_max) const {
+    const std::size_t room = std::min(bulk_packet_bytes_max, packet_bytes_max_ - packet_overhead_bytes);
+    std::size_t count = 1, bytes = rows.bytes(first);
+    check_size(bytes);
+    while (count < std::min(count_max, rows.size() - first) && (bytes += rows.bytes(first + count)) <= room) ++count;
+    return count;
+}
+
 u64 Connection::execute(const Sql& statement, const Bulk& rows) {
     if (rows.empty()) return 0;
     const auto prepared = prepare(statement.text());
-    const std::size_t room = std::min(bulk_packet_bytes_max, packet_bytes_max_ - packet_overhead_bytes);
     u64 affected = 0;
-    for (std::size_t first = 0, end = 0; first < rows.size(); first = end) {
-        std::size_t bytes = rows.bytes(end++);
-        check_size(bytes);
-        while (binds_arrays_ && end < rows.size() && bytes + rows.bytes(end) <= room) bytes += rows.bytes(end++);
-        binds_arrays_ ? prepared->execute(rows, first, end - first) : prepared->execute(rows.values(first));
+    for (std::size_t first = 0, count = 0; first < rows.size(); first += count) {
+        count = rows_that_fit(rows, first, dialect_.binds_arrays ? rows.size() : 1);
+        dialect_.binds_arrays ? prepared->execute_array(rows, first, count) : prepared->execute_list(rows, first, 1);
         affected += prepared->affected_rows();
     }
     return affected;
 }
+
+u64 Connection::insert(const Identifier& table, const Sql& columns, const Bulk& rows, const Sql& on_duplicate) {
+    if (rows.empty()) return 0;
+    const auto listing = [&](std::size_t count) {
+        Sql row, list;
+        for (std::size_t at = 0; at < rows.columns().size(); ++at) row.join(",", "?");
+        for (std::size_t at = 0; at < count; ++at) list.join(",", "(?)", row);
+        Sql statement("insert into ? (?) values ?", table, columns, list);
+        return on_duplicate.empty() ? statement : statement.append(" on duplicate key update ?", on_duplicate);
+    };
+    if (dialect_.binds_arrays) return execute(listing(1), rows);
+    u64 affected = 0;
+    std::shared_ptr<Statement> prepared;
+    for (std::size_t first = 0, count = 0; first < rows.size(); first += count) {
+        const std::size_t fitting = rows_that_fit(rows, first, listed_rows_max);
+        const std::size_t power_of_four = std::size_t{1} << ((std::bit_width(fitting) - 1) / 2 * 2);
+        if (std::exchange(count, power_of_four) != power_of_four) prepared = prepare(listing(count).text());
+        prepared->execute_list(rows, first, count);
+        affected += prepared->affected_rows();
+    }
+    return affected;
+}
+
+void Connection::require_allowed(const Sql& statement) { const Statement prepared(handle_.get(), statement.text()); }
 
 Rows Connection::open_rows(const Sql& statement, bool buffered) {
     check_size(bytes_of(statement));
@@ -256,7 +306,8 @@ bool Connection::has_column(const Identifier& table, const Identifier& column) {
 void Connection::limit_lock_waits(std::chrono::seconds limit) {
     if (limit == lock_wait_limit_) return;
     execute(
-        Sql("set session innodb_lock_wait_timeout = least(@@global.innodb_lock_wait_timeout, ?), lock_wait_timeout = ?",
+        Sql("set session lock_wait_timeout = ?,"
+            " innodb_lock_wait_timeout = cast(least(@@global.innodb_lock_wait_timeout, ?) as unsigned)",
             limit.count(), limit.count()));
     lock_wait_limit_ = limit;
 }

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "storage/db/bulk.hpp"
+#include "storage/db/dialect.hpp"
 #include "storage/db/error.hpp"
 #include "storage/db/rows.hpp"
 #include "storage/db/sql.hpp"
@@ -35,6 +36,7 @@ struct Login {
     std::function<bool()> renew_password;
     std::string character_set;  ///< Of the connection. Empty for the one that slurmdbd used on this database.
     bool read_only = false;     ///< The server then refuses every write.
+    bool binds_arrays = true;   ///< Where the server offers that.
     std::chrono::seconds connect_timeout{5};
 };
 
@@ -43,7 +45,7 @@ struct Outcome {
     u64 insert_id = 0;
 };
 
-/// One connection to MariaDB, for one thread at a time. Calls block, and throw DbError.
+/// One connection to the database, for one thread at a time. Calls block, and throw DbError.
 /// Outside a Transaction each statement commits by itself.
 class Connection {
 public:
@@ -57,6 +59,13 @@ public:
 
     /// Runs the statement, whose placeholders must all be open, for each row. Returns the rows affected.
     u64 execute(const Sql& statement, const Bulk& rows);
+
+    /// Inserts the rows, in order, into the listed columns. `on_duplicate` holds the assignments for a row whose key is
+    /// there already. Unlike `execute`, it needs few round trips on every server. Returns the rows affected.
+    u64 insert(const Identifier& table, const Sql& columns, const Bulk& rows, const Sql& on_duplicate = {});
+
+    /// Throws unless the server understands the statement and the login has the rights for it. It is not run.
+    void require_allowed(const Sql& statement);
 
     /// Reads the whole result first, so the connection is free while the rows are read.
     Rows query(const Sql& statement);
@@ -85,11 +94,19 @@ public:
     /// Bounds this connection's waits for row and table locks, where the server allows longer ones.
     void limit_lock_waits(std::chrono::seconds limit);
 
+    /// A global variable as the server shows it, or none if this server has no such variable.
+    Text setting(Literal name);
+
+    /// False if the server is read-only, or is a Galera node that has lost its cluster.
+    bool takes_writes();
+
     bool in_transaction() const;
 
     /// For another connection to the same server, with the host, kind of TLS and character set that this one settled
     /// on.
     const Login& login() const { return login_; }
+
+    const Dialect& dialect() const { return dialect_; }
 
     /// False once a call has found the connection lost.
     bool open() const;
@@ -116,13 +133,14 @@ private:
     std::shared_ptr<Statement> prepare(const std::string& text);
     Rows open_rows(const Sql& statement, bool buffered);
     void check_size(std::size_t bytes) const;
+    std::size_t rows_that_fit(const Bulk& rows, std::size_t first, std::size_t count_max) const;
 
     Login login_;
     std::unique_ptr<st_mysql, void (*)(st_mysql*)> handle_;
     int socket_ = -1;
     unsigned long server_thread_ = 0;
     std::size_t packet_bytes_max_ = 1 << 20;
-    bool binds_arrays_ = true;
+    Dialect dialect_;
     std::chrono::seconds lock_wait_limit_{0};
     std::unordered_map<std::string, std::shared_ptr<Statement>> statements_;
     std::unordered_map<std::string, ColumnCheck> column_checks_;

@@ -14,7 +14,7 @@ struct Known {
     std::string_view advice = {};
 };
 
-constexpr std::string_view check_server = "check that MariaDB runs, and StorageHost and StoragePort";
+constexpr std::string_view check_server = "check that the database server runs, and StorageHost and StoragePort";
 constexpr std::string_view check_login = "check StorageUser and StoragePass";
 constexpr std::string_view check_grants = "grant StorageUser all rights on StorageLoc";
 constexpr std::string_view free_space = "free some space on the database's disk";
@@ -26,6 +26,7 @@ constexpr std::array known{
     Known{1213, Fault::conflict},
     Known{1205, Fault::conflict, "another client holds the rows: see information_schema.innodb_trx"},
     Known{1020, Fault::conflict, "a conflict under innodb_snapshot_isolation"},
+    Known{3101, Fault::conflict, "another member of the replication group changed the rows"},
     Known{1412, Fault::conflict, "the table was altered meanwhile"},
     Known{2002, Fault::unreachable, check_server},
     Known{2003, Fault::unreachable, check_server},
@@ -36,6 +37,7 @@ constexpr std::array known{
     Known{1053, Fault::unreachable, "the server is shutting down"},
     Known{1927, Fault::unreachable, connection_lost},
     Known{1317, Fault::unreachable},
+    Known{4031, Fault::unreachable, connection_lost},
     Known{1040, Fault::unavailable, raise_connections},
     Known{1203, Fault::unavailable, raise_connections},
     Known{1226, Fault::unavailable, raise_connections},
@@ -46,6 +48,8 @@ constexpr std::array known{
     Known{1030, Fault::unavailable, free_space},
     Known{1114, Fault::unavailable, free_space},
     Known{1180, Fault::unavailable},
+    Known{1598, Fault::unavailable, "the server cannot write its binary log"},
+    Known{3100, Fault::unavailable, "this member of a replication group cannot commit"},
     Known{1461, Fault::unavailable, "raise max_prepared_stmt_count"},
     Known{1045, Fault::denied, check_login},
     Known{3159, Fault::denied, "the server demands TLS"},
@@ -62,6 +66,8 @@ constexpr std::array known{
     Known{1264, Fault::bad_data},
     Known{1267, Fault::bad_data},
     Known{1366, Fault::bad_data},
+    Known{3854, Fault::bad_data},
+    Known{3988, Fault::bad_data},
     Known{1406, Fault::bad_data},
     Known{1690, Fault::bad_data},
 };

@@ -17,7 +17,7 @@ enum class Fault {
 
 class DbError : public protocol::Error {
 public:
-    /// `number` is MariaDB's. The text gains a word on the cure where one is known.
+    /// `number` is the server's or the library's. The text gains a word on the cure where one is known.
     DbError(unsigned number, const std::string& message);
 
     unsigned number() const { return number_; }
@@ -36,6 +36,7 @@ std::optional<Fault> fault_of(const std::exception& error);
 inline constexpr unsigned error_deadlock = 1213;
 inline constexpr unsigned error_duplicate_key = 1062;
 inline constexpr unsigned error_lock_wait_timeout = 1205;
+inline constexpr unsigned error_not_supported = 1235;
 inline constexpr unsigned error_packet_too_large = 1153;
 inline constexpr unsigned error_read_only = 1290;
 inline constexpr unsigned error_tls = 2026;

@@ -2,17 +2,14 @@
 
 namespace tally::storage {
 
-Sql SparseRows::insertion(const Identifier& table, const Group& group) {
-    Sql names, values;
-    for (const Column& column : group.columns) {
-        names.join(",", column.name);
-        values.join(",", "?");
-    }
-    return Sql("insert into ? (?) values (?)", table, names, values);
+Sql SparseRows::names_in(const Group& group) {
+    Sql names;
+    for (const Column& column : group.columns) names.join(",", column.name);
+    return names;
 }
 
 void SparseRows::insert(Connection& db, const Identifier& table) const {
-    for (const auto& [written, group] : groups_) db.execute(insertion(table, group), group.rows);
+    for (const auto& [written, group] : groups_) db.insert(table, names_in(group), group.rows);
 }
 
 void SparseRows::upsert(Connection& db, const Identifier& table) const {
@@ -23,7 +20,7 @@ void SparseRows::upsert(Connection& db, const Identifier& table) const {
             assignments.join(",", "? = ?", name,
                              on_duplicate.text().empty() ? Sql("values(?)", name) : Sql(on_duplicate));
         }
-        db.execute(insertion(table, group).append(" on duplicate key update ?", assignments), group.rows);
+        db.insert(table, names_in(group), group.rows, assignments);
     }
 }
 

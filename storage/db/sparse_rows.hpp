@@ -69,7 +69,7 @@ private:
         return value.has_value();
     }
 
-    static Sql insertion(const Identifier& table, const Group& group);
+    static Sql names_in(const Group& group);
 
     AbsentColumns absent_;
     ColumnSet present_;

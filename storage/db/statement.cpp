@@ -30,20 +30,27 @@ struct ValueBinder {
     }
 };
 
-MYSQL_BIND bind_column(const Bulk::Column& column, std::size_t first_row) {
+MYSQL_BIND bind_value(const Bulk::Column& column, std::size_t row) {
     using Kind = Bulk::Column::Kind;
-    static_assert(STMT_INDICATOR_NONE == 0 && STMT_INDICATOR_NULL == 1);
     MYSQL_BIND bind{};
-    bind.u.indicator = const_cast<char*>(&column.nulls[first_row]);
+    bind.is_null = const_cast<char*>(&column.nulls[row]);
     if (column.kind == Kind::text) {
         bind.buffer_type = MYSQL_TYPE_STRING;
-        bind.buffer = const_cast<const char**>(&column.texts[first_row]);
-        bind.length = const_cast<unsigned long*>(&column.lengths[first_row]);
+        bind.buffer = const_cast<char*>(column.texts[row]);
+        bind.length = const_cast<unsigned long*>(&column.lengths[row]);
     } else {
         bind.buffer_type = column.kind == Kind::real ? MYSQL_TYPE_DOUBLE : MYSQL_TYPE_LONGLONG;
-        bind.buffer = const_cast<u64*>(&column.numbers[first_row]);
+        bind.buffer = const_cast<u64*>(&column.numbers[row]);
         bind.is_unsigned = static_cast<my_bool>(column.kind == Kind::unsigned_integer);
     }
+    return bind;
+}
+
+MYSQL_BIND bind_array(const Bulk::Column& column, std::size_t first_row) {
+    static_assert(STMT_INDICATOR_NONE == 0 && STMT_INDICATOR_NULL == 1);
+    MYSQL_BIND bind = bind_value(column, first_row);
+    bind.u.indicator = std::exchange(bind.is_null, nullptr);
+    if (column.kind == Bulk::Column::Kind::text) bind.buffer = const_cast<const char**>(&column.texts[first_row]);
     return bind;
 }
 
@@ -112,11 +119,20 @@ void Statement::execute(const std::vector<Value>& values) {
     run(parameters, 0);
 }
 
-void Statement::execute(const Bulk& bulk, std::size_t first_row, std::size_t row_count) {
+void Statement::execute_array(const Bulk& bulk, std::size_t first_row, std::size_t row_count) {
     std::vector<MYSQL_BIND> parameters;
     parameters.reserve(bulk.columns().size());
-    for (const Bulk::Column& column : bulk.columns()) parameters.push_back(bind_column(column, first_row));
+    for (const Bulk::Column& column : bulk.columns()) parameters.push_back(bind_array(column, first_row));
     run(parameters, static_cast<unsigned>(row_count));
+}
+
+void Statement::execute_list(const Bulk& bulk, std::size_t first_row, std::size_t row_count) {
+    std::vector<MYSQL_BIND> parameters;
+    parameters.reserve(bulk.columns().size() * row_count);
+    for (std::size_t row = first_row; row < first_row + row_count; ++row) {
+        for (const Bulk::Column& column : bulk.columns()) parameters.push_back(bind_value(column, row));
+    }
+    run(parameters, 0);
 }
 
 void Statement::open_rows(bool buffered) {

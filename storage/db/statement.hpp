@@ -16,7 +16,12 @@ public:
     Statement& operator=(const Statement&) = delete;
 
     void execute(const std::vector<Value>& values);
-    void execute(const Bulk& bulk, std::size_t first_row, std::size_t row_count);
+
+    /// Once for each row, for a statement with the placeholders of one.
+    void execute_array(const Bulk& bulk, std::size_t first_row, std::size_t row_count);
+
+    /// Once, for a statement with the placeholders of all these rows.
+    void execute_list(const Bulk& bulk, std::size_t first_row, std::size_t row_count);
 
     u64 affected_rows() const { return mysql_stmt_affected_rows(handle_.get()); }
     u64 insert_id() const { return mysql_stmt_insert_id(handle_.get()); }

@@ -9,12 +9,28 @@
 namespace tally::storage::dump {
 namespace {
 
-std::string find_program(const std::string& name) {
-    if (const Text path = os::find_in_path(name)) return *path;
-    throw std::runtime_error(name + " is not in PATH; install the package mariadb-client");
+/// MySQL's programs, and those of MariaDB 10.3, have only the second name.
+struct Program {
+    const char* name;
+    const char* older_name;
+};
+constexpr Program dump_program{"mariadb-dump", "mysqldump"};
+constexpr Program client_program{"mariadb", "mysql"};
+
+std::string find_program(const Program& program) {
+    for (const char* name : {program.name, program.older_name}) {
+        if (const Text path = os::find_in_path(name)) return *path;
+    }
+    throw std::runtime_error(fmt::format("neither {} nor {} is in PATH; install mariadb-client, or MySQL's client",
+                                         program.name, program.older_name));
 }
 
-/// An option file that makes the same choices as Connection.
+/// In MySQL's words.
+std::string_view ssl_mode(Tls tls) {
+    return tls == Tls::verified ? "VERIFY_IDENTITY" : tls == Tls::required ? "REQUIRED" : "PREFERRED";
+}
+
+/// An option file that makes the same choices as Connection. A program skips the loose options that it does not know.
 std::string option_file(const Login& login) {
     std::string text = "[client]\ndefault-character-set=utf8mb4\nmax-allowed-packet=1G\n";
     const auto add = [&](std::string_view name, std::string_view value) {
@@ -35,19 +51,22 @@ std::string option_file(const Login& login) {
     add("ssl-cert", login.ssl_cert);
     add("ssl-key", login.ssl_key);
     add("ssl-cipher", login.ssl_cipher);
-    add("ssl-verify-server-cert", login.tls == Tls::verified ? "1" : "0");
-    add("ssl", login.tls == Tls::if_demanded ? "" : "1");
-    return text;
+    add("loose-ssl-verify-server-cert", login.tls == Tls::verified ? "1" : "0");
+    add("loose-ssl", login.tls == Tls::if_demanded ? "" : "1");
+    add("loose-ssl-mode", ssl_mode(login.tls));
+    add("loose-get-server-public-key", "1");
+    // With either, MySQL's dump would need rights over the whole server.
+    return text + "[mysqldump]\nloose-set-gtid-purged=OFF\nloose-column-statistics=0\n";
 }
 
-os::Command client_command(const std::string& program, const Login& login, const std::vector<std::string>& options) {
+os::Command client_command(const Program& program, const Login& login, const std::vector<std::string>& options) {
     os::Command command{{find_program(program), fmt::format("--defaults-file={}", os::Child::secret_path)}, {}, {}};
     command.arguments.insert(command.arguments.end(), options.begin(), options.end());
     command.arguments.insert(command.arguments.end(), {"--", login.database});
     return command;
 }
 
-/// mariadb-dump stops at a view whose tables are gone, or whose definition the login may not see. A view holds no data,
+/// A dump stops at a view whose tables are gone, or whose definition the login may not see. A view holds no data,
 /// so a backup without it is better than none.
 std::vector<std::string> views_that_cannot_be_dumped(const Login& login) {
     Connection db(login);
@@ -85,7 +104,7 @@ Contents export_database(const Login& login, const std::function<void(std::strin
     left_out.emplace_back("tallydbd_daemons");
     for (const std::string& name : left_out)
         options.push_back(fmt::format("--ignore-table={}.{}", login.database, name));
-    os::Child dumper(client_command("mariadb-dump", login, options), option_file(login));
+    os::Child dumper(client_command(dump_program, login, options), option_file(login));
     Census census;
     for_each_line([&] { return dumper.read(); },
                   [&](std::string_view line) {
@@ -99,7 +118,7 @@ Contents export_database(const Login& login, const std::function<void(std::strin
 void import_database(const Login& login, const Source& source) {
     // In binary mode the client takes nothing in the dump for a command of its own, such as one to run a shell.
     os::Child client(
-        client_command("mariadb", login, {"--binary-mode", "--batch", "--skip-reconnect", "--local-infile=0"}),
+        client_command(client_program, login, {"--binary-mode", "--batch", "--skip-reconnect", "--local-infile=0"}),
         option_file(login));
     std::string pending;
     for_each_line(source, [&](std::string_view line) {
@@ -111,6 +130,6 @@ void import_database(const Login& login, const Source& source) {
     client.finish();
 }
 
-void require_importer() { find_program("mariadb"); }
+void require_importer() { find_program(client_program); }
 
 }  // namespace tally::storage::dump

@@ -3,7 +3,8 @@
 #include "storage/db/connection.hpp"
 #include "storage/dump/text.hpp"
 
-/// Runs MariaDB's own programs with our login. Failures throw std::runtime_error, with the program's words.
+/// Runs the client programs of MariaDB or MySQL with our login. Failures throw std::runtime_error, with the program's
+/// words.
 namespace tally::storage::dump {
 
 /// With only the host and the kind of TLS that a Connection would use now.

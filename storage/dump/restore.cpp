@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "storage/db/named_lock.hpp"
 #include "storage/server/catalog.hpp"
 
 namespace tally::storage::dump {
@@ -26,14 +27,13 @@ bool is_unfinished(Connection& db) { return has_table(db, unfinished_mark); }
 Target::Target(const Login& login, const std::string& collation)
     : name_(login.database), db_(with_database(login, collation)) {
     db_.execute(Sql("set session wait_timeout = 31536000, foreign_key_checks = 0"));  // It is idle during the import.
-    if (db_.value<bool>(Sql("select get_lock(concat('tallydbd_restore:', md5(database())), 0)")) != true)
+    if (!NamedLock("tallydbd_restore:", login.database).take(db_))
         throw std::runtime_error("another tallyctl is importing into " + login.database);
 }
 
 bool Target::holds_data() {
     const std::set<std::string> seeded{"acct_table",        "convert_version_table",
                                        "qos_table",         "table_defs_table",
-
                                        "tallydbd_daemons",  "tallydbd_name_clashes",
                                        "tallydbd_settings", "tallydbd_unfinished_work",
                                        "tallydbd_version",  "tres_table",

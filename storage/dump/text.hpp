@@ -6,7 +6,7 @@
 
 #include "base/types.hpp"
 
-/// The text that mariadb-dump writes. No I/O.
+/// The text that mariadb-dump and mysqldump write. No I/O.
 namespace tally::storage::dump {
 
 /// Gives the next part of a dump, or nothing at its end.

@@ -23,10 +23,10 @@ void ScriptsOrEnvs::flush() {
         Sql hashes;
         for (const std::string_view hash : page) hashes.join(",", "(?)", hash);
         // A row that a purge has marked, but not yet deleted, is in use again.
-        Rows rows = db_.stream(
-            Sql("insert into ? (?) values ? on duplicate key update last_used = current_timestamp, deleted = 0"
-                " returning ?, hash_inx, ? is not null",
-                table_, hash_column_, hashes, hash_column_, text_column_));
+        db_.execute(Sql("insert into ? (?) values ? on duplicate key update last_used = current_timestamp, deleted = 0",
+                        table_, hash_column_, hashes));
+        Rows rows = db_.query(Sql("select ?, hash_inx, ? is not null from ? where ? for update", hash_column_,
+                                  text_column_, table_, text_in(hash_column_, {page.begin(), page.end()})));
         while (rows.next()) {
             const auto found = rows_.find(rows.view(0));
             if (found != rows_.end())

@@ -1,4 +1,5 @@
 #include "storage/schema/definitions.hpp"
+#include "base/calendar.hpp"
 
 #include <fmt/core.h>
 
@@ -127,18 +128,17 @@ Sql creation(const Table& table, protocol::Version shape) {
 }
 
 void record_definitions(Connection& db, const std::vector<Table>& tables, protocol::Version shape) {
+    const Time now = calendar::now();
     Bulk rows;
     for (const Table& table : tables) {
-        if (needs_record(table)) rows.row(recorded_name(table), restatement(table, shape));
+        if (needs_record(table)) rows.row(now, now, recorded_name(table), restatement(table, shape));
     }
-    db.execute(Sql("insert into table_defs_table (creation_time, mod_time, table_name, definition)"
-                   " values (unix_timestamp(), unix_timestamp(), ?, ?)"
-                   " on duplicate key update mod_time = values(mod_time), definition = values(definition)"),
-               rows);
+    db.insert(Identifier("table_defs_table"), Sql("creation_time, mod_time, table_name, definition"), rows,
+              Sql("mod_time = values(mod_time), definition = values(definition)"));
 }
 
 bool is_recorded(Connection& db, const Table& table, protocol::Version shape) {
-    const Sql find("select 1 from table_defs_table where binary definition = ?", restatement(table, shape));
+    const Sql find("select 1 from table_defs_table where cast(definition as binary) = ?", restatement(table, shape));
     return !needs_record(table) || db.query(find).next();
 }
 

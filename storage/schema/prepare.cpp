@@ -1,4 +1,5 @@
 #include "storage/schema/prepare.hpp"
+#include "storage/server/catalog.hpp"
 
 #include "base/log.hpp"
 #include "base/text.hpp"
@@ -46,6 +47,16 @@ void create_database(const Login& login) {
         Connection(server).execute(Sql("create database if not exists ? character set utf8mb4", name));
         log::info("created the database {}", login.database);
     }
+}
+
+void try_writes(Connection& db) {
+    db.limit_lock_waits(std::chrono::seconds(5));
+    db.require_allowed(Sql("create table tallydbd_trial (id int primary key) engine = InnoDB"));
+    if (!has_table(db, "qos_table")) return;
+    const Transaction never_committed(db);
+    db.execute(Sql("insert into qos_table (name) select name from qos_table where false"));
+    db.execute(Sql("update qos_table set deleted = 0 where false"));
+    db.execute(Sql("delete from qos_table where false"));
 }
 
 std::vector<u32> prepare_schema(Connection& db, const std::vector<std::string>& default_qos) {

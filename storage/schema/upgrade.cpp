@@ -6,6 +6,7 @@
 #include <future>
 #include <thread>
 
+#include "storage/db/named_lock.hpp"
 #include "storage/schema/schema.hpp"
 #include "storage/schema/shape.hpp"
 
@@ -23,9 +24,6 @@ constexpr unsigned error_data_too_long = 1406;
 constexpr std::chrono::seconds first_table_wait = 1s;
 constexpr std::chrono::seconds longest_table_wait = 32s;
 constexpr auto progress_interval = 5s;
-
-/// Lock names are shared by all databases of a server.
-constexpr Literal upgrade_lock = "concat('tallydbd.upgrade.', md5(database()))";
 
 template <class... Args>
 void add_change(UpgradeStep& step, const std::string& words, Literal change, const Args&... arguments) {
@@ -87,19 +85,15 @@ Identifier utf8_collation(Connection& db, const ExistingTables& existing) {
 class Upgrade {
 public:
     Upgrade(const Login& login, const UpgradeObserver& observer) : db_(login), watcher_(login), observer_(observer) {
-        // A value that would not survive a conversion must stop it, and not be cut.
-        db_.execute(Sql("set session sql_mode = 'ANSI_QUOTES,NO_ENGINE_SUBSTITUTION,STRICT_ALL_TABLES'"));
         thread_ = db_.value<u64>(Sql("select connection_id()")).value();
     }
 
     /// The server holds the lock of an upgrade that was killed until it has finished or undone the step.
     void await_turn() {
-        const auto take = [&](int seconds) {
-            return db_.value<int>(Sql("select get_lock(?, ?)", upgrade_lock, seconds)) == 1;
-        };
-        if (take(0)) return;
+        const NamedLock turn("tallydbd.upgrade.", db_.login().database);
+        if (turn.take(db_)) return;
         observer_.notice("waiting for another upgrade, or for the last step of one that was interrupted");
-        while (!take(10)) std::this_thread::sleep_for(100ms);
+        while (!turn.take(db_, 10s)) std::this_thread::sleep_for(100ms);
     }
 
     /// First, so that a cluster which is added meanwhile needs no conversion.
@@ -141,6 +135,10 @@ private:
 
     void run(const UpgradeStep& step, const std::function<void(double)>& show) {
         show(0);
+        // A value that would not survive a conversion must stop it, and not be cut. The other steps are made in
+        // slurmdbd's mode, since MySQL's strict one refuses the defaults of its text columns.
+        db_.execute(Sql("set session sql_mode = 'ANSI_QUOTES,NO_ENGINE_SUBSTITUTION?'",
+                        step.kind == UpgradeStep::Kind::utf8 ? Literal(",STRICT_ALL_TABLES") : Literal("")));
         bool online = true;
         for (std::chrono::seconds wait = first_table_wait;;) {
             try {
@@ -153,7 +151,7 @@ private:
                     online = false;
                     if (!std::exchange(warned_of_locks_, true)) {
                         observer_.notice(
-                            "this MariaDB takes no writes to a table while it copies it; controllers keep their "
+                            "this server takes no writes to a table while it copies it; controllers keep their "
                             "records meanwhile");
                     }
                 } else if (error.fault() == Fault::conflict) {
@@ -172,7 +170,8 @@ private:
         double done = 0;  // The server counts each stage of a copy from 0.
         while (running.wait_for(progress_interval) == std::future_status::timeout) {
             const Sql percent("select progress from information_schema.processlist where id = ?", thread_);
-            done = std::max(done, watcher_.value<double>(percent).value_or(0) / 100);
+            if (watcher_.dialect().reports_progress)
+                done = std::max(done, watcher_.value<double>(percent).value_or(0) / 100);
             show(done);
         }
         running.get();

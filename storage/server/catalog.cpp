@@ -37,9 +37,8 @@ std::string default_collation(Connection& db) {
 
 ServerFacts describe_server(Connection& db) {
     ServerFacts facts;
-    Rows rows = db.query(Sql(
-        "select version(), current_user(), @@global.read_only not in ('0', 'OFF'), @@global.innodb_buffer_pool_size"));
-    if (rows.next()) rows.read(facts.version, facts.account, facts.read_only, facts.buffer_pool_bytes);
+    Rows rows = db.query(Sql("select version(), current_user(), @@global.innodb_buffer_pool_size"));
+    if (rows.next()) rows.read(facts.version, facts.account, facts.buffer_pool_bytes);
     const std::size_t at = facts.account.rfind('@');
     facts.account = fmt::format("'{}'@'{}'", facts.account.substr(0, at), facts.account.substr(at + 1));
     return facts;

@@ -27,7 +27,6 @@ std::string default_collation(Connection& db);
 struct ServerFacts {
     std::string version;
     std::string account;  ///< As GRANT names it: 'slurm'@'localhost'.
-    bool read_only = false;
     u64 buffer_pool_bytes = 0;
 };
 

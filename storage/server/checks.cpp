@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include "base/text.hpp"
 
 namespace tally::storage {
 namespace {
@@ -13,15 +14,18 @@ struct Minimum {
     Literal variable;
     u64 bytes;
     std::string_view otherwise;
+    Literal successor = "";  ///< Takes the variable's place on a server that has it.
 };
 
 constexpr std::array minimums{
     Minimum{"innodb_buffer_pool_size", 1024 * mib, "queries and rollups wait for the disk"},
-    Minimum{"innodb_log_file_size", 256 * mib, "bursts of jobs stall"},
+    Minimum{"innodb_log_file_size", 256 * mib, "bursts of jobs stall", "innodb_redo_log_capacity"},
     Minimum{"max_allowed_packet", 16 * mib, "large scripts and environments are set aside"},
 };
 
-u64 setting(Connection& db, Literal variable) { return db.value<u64>(Sql("select @@global.?", variable)).value_or(0); }
+u64 number_set(Connection& db, Literal variable) {
+    return parse_integer<u64>(db.setting(variable).value_or("")).value_or(0);
+}
 
 }  // namespace
 
@@ -33,13 +37,14 @@ std::vector<Finding> check_server(Connection& db) {
 
 std::vector<Finding> check_settings(Connection& db) {
     std::vector<Finding> findings;
-    for (const auto& [variable, least, otherwise] : minimums) {
-        const u64 bytes = setting(db, variable);
+    for (const auto& [first_name, least, otherwise, successor] : minimums) {
+        const Literal variable = !successor.text().empty() && db.setting(successor) ? successor : first_name;
+        const u64 bytes = number_set(db, variable);
         if (bytes >= least) continue;
         findings.push_back({fmt::format("{} is only {} MiB, so {}", variable.text(), bytes / mib, otherwise),
                             fmt::format("set it to {}M or more", least / mib)});
     }
-    if (const u64 flush = setting(db, "innodb_flush_log_at_trx_commit"); flush != 1 && flush != 3) {
+    if (const u64 flush = number_set(db, "innodb_flush_log_at_trx_commit"); flush != 1 && flush != 3) {
         findings.push_back(
             {fmt::format("innodb_flush_log_at_trx_commit is {}, so a crash can lose acknowledged records", flush),
              "set it to 1"});
@@ -64,9 +69,6 @@ std::vector<Finding> check_character_sets(Connection& db) {
     return findings;
 }
 
-bool is_galera_node(Connection& db) {
-    Rows rows = db.query(Sql("show global variables like 'wsrep_on'"));
-    return rows.next() && rows.view(1) == "ON";
-}
+bool is_galera_node(Connection& db) { return db.setting("wsrep_on") == "ON"; }
 
 }  // namespace tally::storage

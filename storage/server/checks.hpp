@@ -10,7 +10,7 @@ struct Finding {
     std::string cure;
 };
 
-/// Settings of MariaDB that are too small or that risk records, and tables that cannot hold UTF-8. It only reads.
+/// Settings of the server that are too small or that risk records, and tables that cannot hold UTF-8. It only reads.
 std::vector<Finding> check_server(Connection& db);
 
 /// Its two halves.

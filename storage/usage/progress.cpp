@@ -1,11 +1,12 @@
 #include "storage/usage/progress.hpp"
 
+#include "storage/db/named_lock.hpp"
+
 namespace tally::storage::usage {
 namespace {
 
-/// Lock names are shared by all databases of a server, and hold 64 characters.
-Sql lock_name(const ClusterName& cluster) {
-    return Sql("concat('tallydbd.rollup.', md5(concat(database(), '.', ?)))", cluster.str());
+NamedLock rollup_lock(const Connection& db, const ClusterName& cluster) {
+    return {"tallydbd.rollup.", db.login().database + '.' + cluster.str()};
 }
 
 }  // namespace
@@ -32,11 +33,9 @@ bool replace_marks(Connection& db, const ClusterName& cluster, const Marks& expe
 }
 
 bool try_lock_rollups(Connection& db, const ClusterName& cluster, std::chrono::seconds patience) {
-    return db.value<int>(Sql("select get_lock(?, ?)", lock_name(cluster), patience.count())) == 1;
+    return rollup_lock(db, cluster).take(db, patience);
 }
 
-void unlock_rollups(Connection& db, const ClusterName& cluster) {
-    db.query(Sql("select release_lock(?)", lock_name(cluster)));
-}
+void unlock_rollups(Connection& db, const ClusterName& cluster) { rollup_lock(db, cluster).release(db); }
 
 }  // namespace tally::storage::usage

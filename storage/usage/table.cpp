@@ -18,16 +18,15 @@ struct Shape {
     std::string_view prefix;
     Literal key = "id, id_tres";
     Literal descending = "id desc, id_tres desc";
-    Literal placeholders = "?, ?";
     Literal selected = "id, 0, id_tres";
     Literal matched = "id = ? and id_tres = ?";
 };
 
 Shape shape_of(Subject subject) {
-    if (subject == Subject::cluster) return {"", "id_tres", "id_tres desc", "?", "0, 0, id_tres", "id_tres = ?"};
+    if (subject == Subject::cluster) return {"", "id_tres", "id_tres desc", "0, 0, id_tres", "id_tres = ?"};
     if (subject != Subject::qos) return {subject == Subject::wckey ? "wckey_" : "assoc_"};
-    return {"qos_",    "id, id_alt, id_tres", "id desc, id_alt desc, id_tres desc",
-            "?, ?, ?", "id, id_alt, id_tres", "id = ? and id_alt = ? and id_tres = ?"};
+    return {"qos_", "id, id_alt, id_tres", "id desc, id_alt desc, id_tres desc", "id, id_alt, id_tres",
+            "id = ? and id_alt = ? and id_tres = ?"};
 }
 
 /// The server finds no index range for a comparison of tuples.
@@ -152,19 +151,14 @@ void Table::write(Connection& db, const std::vector<const Row*>& rows, Time now)
         amount_columns(subject_, row->amounts, [&](Literal, u64 amount) { bulk.add(amount); });
         bulk.row(now, now);
     }
-    const Shape shape = shape_of(subject_);
-    Sql names("?, time_start", shape.key);
-    Sql values("?, ?", shape.placeholders);
+    Sql names("?, time_start", shape_of(subject_).key);
     Sql updates("mod_time = values(mod_time)");
     const Amounts blank;
     amount_columns(subject_, blank, [&](Literal name, u64) {
         names.append(", ?", name);
-        values.append(", ?");
         updates.append(", ? = values(?)", name, name);
     });
-    db.execute(Sql("insert into ? (?, creation_time, mod_time) values (?) on duplicate key update ?", name_, names,
-                   values.append(", ?, ?"), updates),
-               bulk);
+    db.insert(name_, names.append(", creation_time, mod_time"), bulk, updates);
 }
 
 void Table::remove(Connection& db, const std::vector<const Row*>& rows) const {

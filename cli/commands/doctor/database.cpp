@@ -1,9 +1,12 @@
+#include <algorithm>
+#include "base/text.hpp"
 #include "cli/commands/doctor/checkup.hpp"
 #include "cli/output/output.hpp"
 #include "common/config/database_login.hpp"
 #include "common/state/empty_database_guard.hpp"
 #include "storage/dump/restore.hpp"
 #include "storage/schema/clusters.hpp"
+#include "storage/schema/prepare.hpp"
 #include "storage/schema/schema.hpp"
 #include "storage/schema/shape.hpp"
 #include "storage/server/catalog.hpp"
@@ -25,15 +28,22 @@ void check_login(Checkup& checkup, const Invocation& invocation, std::optional<C
             common::explain(error, config),
             error.fault() == storage::Fault::denied
                 ? "correct StorageUser and StoragePass, or grant that user all rights on " + config.storage_loc
-            : error.fault() != storage::Fault::missing ? "start MariaDB, or correct StorageHost and StoragePort"
-            : guard.remembers()                        ? guard.advice()
+            : error.fault() != storage::Fault::missing
+                ? "start the database server, or correct StorageHost and StoragePort"
+            : guard.remembers() ? guard.advice()
                                 : "correct StorageLoc or, at a new site, start the daemon, which creates the database");
     }
     const storage::ServerFacts server = storage::describe_server(*db);
-    if (server.read_only)
-        checkup.warn("the server is read-only, so the daemon can store nothing",
-                     "set read_only to OFF, or point StorageHost at the primary");
     checkup.all_well(fmt::format("{} is let into {} on {}", server.account, config.storage_loc, server.version));
+}
+
+void check_writes(Checkup& checkup, Connection& db) {
+    if (!db.takes_writes()) {
+        return checkup.fail("the server is read-only, so the daemon can store nothing",
+                            "set read_only to OFF, or point StorageHost at the primary");
+    }
+    storage::try_writes(db);
+    checkup.all_well("the daemon may create tables and change rows");
 }
 
 void check_innodb(Checkup& checkup, Connection& db) {
@@ -90,6 +100,12 @@ void check_daemons(Checkup& checkup, Connection& db) {
 
 bool check_database(Checkup& checkup, const Invocation& invocation, std::optional<Connection>& db) {
     if (!checkup.run("login", "", cure_by_grant, [&] { check_login(checkup, invocation, db); })) return false;
+    const auto names_user = [](const std::string& setting) { return contains_ignoring_case(setting, "StorageUser="); };
+    if (std::ranges::any_of(invocation.overrides, names_user)) {
+        checkup.skip("writes", "", "the login comes from -o, so it may not be the daemon's");
+    } else {
+        checkup.run("writes", "", cure_by_grant, [&] { check_writes(checkup, *db); });
+    }
     checkup.run("innodb", "", cure_by_grant, [&] { check_innodb(checkup, *db); });
     checkup.run("character_set", "", cure_by_grant, [&] { check_text(checkup, *db); });
     checkup.run("daemon", "", cure_by_grant, [&] { check_daemons(checkup, *db); });
