@@ -26,6 +26,13 @@ void log_notices(const common::Config& config) {
     for (const std::string& notice : config.notices) log::warning("{}", notice);
 }
 
+void log_certificate_trouble(const common::TlsContext& tls) {
+    if (!tls.enabled()) return;
+    const auto review = tls.review_own_certificate();
+    if (review.refusal) log::error("{}", *review.refusal);
+    for (const std::string& expiring : review.expiring) log::warning("{}", expiring);
+}
+
 common::Config read_config(const std::filesystem::path& path, const Arguments& arguments) {
     return arguments.read_only ? load_read_only_config(path, arguments.overrides)
                                : common::load_config(path, arguments.overrides);
@@ -87,12 +94,14 @@ int serve(const Arguments& arguments, const std::filesystem::path& config_path, 
     if (!arguments.foreground || arguments.enter_log_folder) enter_log_folder(config);
     for (const std::string& problem : common::archive_path_problems(config))
         log::warning("{}; archiving will fail until that is mended", problem);
+    log_certificate_trouble(first->tls);
 
     const auto reopen_log = [&] { open_log(loaded.get()->config, arguments); };
     const std::function<void()> reconfigure = [&] {
         loaded.replace(LoadedConfig(read_config(config_path, arguments)));
         reopen_log();
         log_notices(loaded.get()->config);
+        log_certificate_trouble(loaded.get()->tls);
         log::info("read the configuration again");
     };
     const sigset_t signals = block_signals();

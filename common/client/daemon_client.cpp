@@ -6,10 +6,11 @@ namespace tally::common {
 using protocol::MessageType;
 
 DaemonClient::DaemonClient(const ClientSettings& settings) {
+    const TlsContext tls = TlsContext::for_client(settings.tls);
     std::string failures;
     for (const std::string& host : settings.hosts) {
         address_ = fmt::format("{} port {}", host, settings.port);
-        const auto connect = [&] { return PeerConnection(host, settings.port, settings.connect_timeout); };
+        const auto connect = [&] { return PeerConnection(host, settings.port, settings.connect_timeout, tls); };
         const auto sign = [&](protocol::Envelope& message) { sign_as_client(message, settings.auth); };
         try {
             daemon_.emplace(

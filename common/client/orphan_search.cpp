@@ -22,7 +22,8 @@ std::set<u32> jobs_known_to(const storage::StoredController& controller, const C
     Envelope request{
         .version = version, .type = MessageType::get_job_states, .body = encoded(JobStatesQuery{}, version)};
     Authenticator(config).sign(request);
-    PeerConnection peer(controller.host, controller.port, std::chrono::seconds(config.tcp_timeout_seconds));
+    PeerConnection peer(controller.host, controller.port, std::chrono::seconds(config.tcp_timeout_seconds),
+                        TlsContext::for_client(tls_settings(config)));
     peer.send(frame(request));
     if (!peer.readable(std::chrono::seconds(config.message_timeout_seconds)))
         throw std::runtime_error("it does not answer");

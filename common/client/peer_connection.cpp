@@ -1,7 +1,9 @@
 #include "common/client/peer_connection.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <netdb.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -13,7 +15,7 @@ namespace tally::common {
 using os::set_option;
 
 PeerConnection::PeerConnection(const std::string& host, u16 port, std::chrono::seconds connect_timeout,
-                               const os::Keepalive& keepalive) {
+                               const TlsContext& tls, const os::Keepalive& keepalive) {
     addrinfo wanted{};
     wanted.ai_socktype = SOCK_STREAM;
     addrinfo* found = nullptr;
@@ -29,6 +31,10 @@ PeerConnection::PeerConnection(const std::string& host, u16 port, std::chrono::s
         if (::connect(socket_.get(), address->ai_addr, address->ai_addrlen) != 0) continue;
         set_option(socket_.get(), SOL_SOCKET, SO_SNDTIMEO, timeval{});
         os::tune_socket(socket_.get(), keepalive);
+        if (!tls.enabled()) return;
+        ::fcntl(socket_.get(), F_SETFL, O_NONBLOCK);
+        tls_ = std::make_unique<TlsSession>(tls, socket_.get(), TlsSession::Role::client);
+        handshake_time_ = tls.settings().handshake_time;
         return;
     }
     if (errno == EINPROGRESS) errno = ETIMEDOUT;
@@ -44,21 +50,47 @@ PeerConnection::PeerConnection(const std::string& path) : socket_(::socket(AF_UN
 }
 
 void PeerConnection::send(std::string_view frame) {
-    while (!frame.empty()) {
-        const ssize_t sent = ::send(socket_.get(), frame.data(), frame.size(), MSG_NOSIGNAL);
-        if (sent < 0 && errno != EINTR) os::throw_errno("cannot send");
-        if (sent > 0) frame.remove_prefix(static_cast<std::size_t>(sent));
+    if (handshake_time_) {
+        complete([&] { return tls_->handshake(); }, std::chrono::steady_clock::now() + *handshake_time_);
+        handshake_time_.reset();
+    }
+    while (!frame.empty()) frame.remove_prefix(send_some(frame));
+}
+
+std::size_t PeerConnection::send_some(std::string_view bytes) {
+    if (tls_) return complete([&] { return tls_->write(bytes); });
+    const ssize_t sent = ::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) os::throw_errno("cannot send");
+    return static_cast<std::size_t>(std::max<ssize_t>(sent, 0));
+}
+
+std::size_t PeerConnection::receive_some(std::span<char> into) {
+    if (tls_) return complete([&] { return tls_->read(into); });
+    const ssize_t received = ::recv(socket_.get(), into.data(), into.size(), 0);
+    if (received == 0) throw std::runtime_error("the connection was closed");
+    if (received < 0 && errno != EINTR) os::throw_errno("cannot receive");
+    return static_cast<std::size_t>(std::max<ssize_t>(received, 0));
+}
+
+/// Repeats a call of `tls_` until it is done, and returns the bytes that it has moved.
+std::size_t PeerConnection::complete(const std::function<TlsStep()>& call, Deadline deadline) {
+    using namespace std::chrono;
+    using enum TlsStep::State;
+    for (;;) {
+        const TlsStep step = call();
+        if (step.state == done) return step.bytes;
+        if (step.state == closed) throw std::runtime_error("the connection was closed");
+        if (step.state == failed) throw std::runtime_error(step.failure);
+        const auto left = deadline ? ceil<milliseconds>(*deadline - steady_clock::now()).count() : -1;
+        if (deadline && left <= 0) throw std::runtime_error("it does not answer the TLS handshake");
+        pollfd watched{.fd = socket_.get(), .events = step.state == needs_read ? short{POLLIN} : short{POLLOUT}};
+        ::poll(&watched, 1, static_cast<int>(left));
     }
 }
 
 void PeerConnection::receive_exactly(std::string& bytes, std::size_t count) {
     bytes.resize(count);
-    for (std::size_t have = 0; have < count;) {
-        const ssize_t received = ::recv(socket_.get(), bytes.data() + have, count - have, 0);
-        if (received == 0) throw std::runtime_error("the connection was closed");
-        if (received < 0 && errno != EINTR) os::throw_errno("cannot receive");
-        if (received > 0) have += static_cast<std::size_t>(received);
-    }
+    for (std::size_t have = 0; have < count;) have += receive_some(std::span(bytes).subspan(have));
 }
 
 std::string PeerConnection::receive(std::size_t bytes_max) {
@@ -70,7 +102,9 @@ std::string PeerConnection::receive(std::size_t bytes_max) {
     return bytes;
 }
 
-bool PeerConnection::readable(std::chrono::milliseconds wait) const { return os::readable(socket_.get(), wait); }
+bool PeerConnection::readable(std::chrono::milliseconds wait) const {
+    return (tls_ && tls_->has_unread()) || os::readable(socket_.get(), wait);
+}
 
 void PeerConnection::shut_down() { ::shutdown(socket_.get(), SHUT_RDWR); }
 

@@ -1,21 +1,28 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 
 #include "base/os/descriptor.hpp"
 #include "base/os/sockets.hpp"
 #include "base/types.hpp"
+#include "common/tls/session.hpp"
 
 namespace tally::common {
 
 /// A connection that we open, for a thread that may block. Failures throw std::runtime_error.
 class PeerConnection {
 public:
-    PeerConnection(const std::string& host, u16 port, std::chrono::seconds connect_timeout,
+    /// The TLS handshake is left to the first `send`, so that `shut_down` can end it.
+    PeerConnection(const std::string& host, u16 port, std::chrono::seconds connect_timeout, const TlsContext& tls,
                    const os::Keepalive& keepalive = {});
 
     /// To a Unix socket.
     explicit PeerConnection(const std::string& path);
+
+    PeerConnection(PeerConnection&&) = default;
+    PeerConnection& operator=(PeerConnection&&) = default;
+    ~PeerConnection() { tls_.reset(); }  // It says goodbye on the socket.
 
     void send(std::string_view frame);
 
@@ -29,8 +36,15 @@ public:
     void shut_down();
 
 private:
-    void receive_exactly(std::string& bytes, std::size_t count);
+    using Deadline = std::optional<std::chrono::steady_clock::time_point>;
 
+    void receive_exactly(std::string& bytes, std::size_t count);
+    std::size_t send_some(std::string_view bytes);
+    std::size_t receive_some(std::span<char> into);
+    std::size_t complete(const std::function<TlsStep()>& call, Deadline deadline = {});
+
+    std::unique_ptr<TlsSession> tls_;                     ///< Null for plain text.
+    std::optional<std::chrono::seconds> handshake_time_;  ///< Set while the handshake is still to be made.
     os::Descriptor socket_;
 };
 

@@ -91,6 +91,8 @@ ClientSettings read_slurm_conf(const fs::path& path) {
                      path.parent_path()};
     // A site whose clusters have MUNGE keys of their own names the munged for accounting here.
     if (const Text pass = conf["AccountingStoragePass"]) settings.auth.auth_info = *pass;
+    settings.tls = tls_settings(conf["TLSType"].value_or("tls/none"), conf["TLSParameters"].value_or(""),
+                                path.parent_path(), settings.message_timeout);
     return settings;
 }
 

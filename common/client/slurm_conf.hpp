@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "common/client/credential.hpp"
+#include "common/tls/settings.hpp"
 
 namespace tally::common {
 
@@ -13,6 +14,7 @@ struct ClientSettings {
     std::chrono::seconds connect_timeout{2};
     std::chrono::seconds message_timeout{10};
     ClientAuth auth{.folder = "/etc/slurm"};
+    TlsSettings tls;
 };
 
 /// Where Slurm's clients find slurm.conf: `$SLURM_CONF`, /etc/slurm, or the copy that slurmd keeps on a configless

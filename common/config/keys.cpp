@@ -163,6 +163,15 @@ void set_parameters(Config& config, std::string_view value) {
     config.preserve_case_resource = contains_ignoring_case(value, "PreserveCaseResource");
 }
 
+void set_tls_parameters(Config& config, std::string_view value) {
+    constexpr std::string_view usual_policy = "20230317";
+    config.tls_parameters = value;
+    if (const Text policy = list_option(value, "security_policy_version"); policy && *policy != usual_policy) {
+        config.notices.push_back(fmt::format(
+            "security_policy_version={} has no effect: we offer TLS 1.2 and 1.3, with OpenSSL's ciphers", *policy));
+    }
+}
+
 void set_metrics_address(Config& config, std::string_view value) {
     config.metrics_listen.reset();
     if (value.empty() || equal_ignoring_case(value, "off")) return;
@@ -278,8 +287,8 @@ std::vector<Key> keys(Config& config) {
         {"StorageType", one_plugin(config.storage_type, {"accounting_storage/mysql"})},
         {"StorageUser", into(config.storage_user)},
         {"TCPTimeout", into(config.tcp_timeout_seconds)},
-        {"TLSParameters", into(config.tls_parameters)},
-        {"TLSType", one_plugin(config.tls_type, {"tls/none"})},
+        {"TLSParameters", with(set_tls_parameters)},
+        {"TLSType", one_plugin(config.tls_type, {"tls/none", "tls/s2n"})},
         {"TrackSlurmctldDown", into(config.track_slurmctld_down)},
         {"TrackWCKey", into(config.rollup.track_wckey)},
 

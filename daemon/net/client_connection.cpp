@@ -7,11 +7,14 @@
 #include <boost/asio/read.hpp>
 #include <boost/asio/steady_timer.hpp>
 
+#include "common/tls/session.hpp"
+
 namespace tally::daemon {
 
 namespace asio = boost::asio;
 using asio::ip::tcp;
 using boost::system::error_code;
+using common::TlsStep;
 using protocol::Code;
 
 /// One client's connection: it reads a frame, has the dispatcher answer it, writes the reply, and reads the next.
@@ -28,27 +31,62 @@ public:
 
     ~ClientConnection() { leave_unauthenticated(); }
 
-    void start() {
+    void start(const common::TlsContext& tls) {
+        if (tls.enabled()) tls_.emplace(tls, socket_.native_handle(), common::TlsSession::Role::server);
         if (shared_limits_.unauthenticated.size() >= shared_limits_.unauthenticated_max) {
             shared_limits_.unauthenticated.front()->drop("too many connections are waiting to authenticate");
         }
         among_unauthenticated_ = shared_limits_.unauthenticated.insert(shared_limits_.unauthenticated.end(), this);
         set_deadline(limits::handshake_time, "no handshake in time");
-        read_length();
+        tls_ ? shake_hands() : read_length();
     }
 
 private:
-    /// A completion handler that goes on with `next`, or ends the session after an error.
-    auto then(void (ClientConnection::*next)()) {
-        return [self = shared_from_this(), next](const error_code& error, auto...) {
-            error ? self->end() : std::invoke(next, *self);
+    using Next = void (ClientConnection::*)();
+
+    /// A completion handler that goes on with `next`, or ends the session after an error or a `drop`.
+    auto then(Next next) {
+        return [self = shared_from_this(), next](const error_code& error = {}, std::size_t = 0) {
+            error || !self->socket_.is_open() ? self->end() : std::invoke(next, *self);
         };
     }
 
-    void read_length() { asio::async_read(socket_, asio::buffer(length_), then(&ClientConnection::check_length)); }
+    /// Goes on with `next` in a later turn of the loop, once the socket is ready for what TLS needs.
+    void after(const TlsStep& step, Next next) {
+        using enum TlsStep::State;
+        if (step.state == done) return asio::post(socket_.get_executor(), then(next));
+        if (step.state == needs_read) return socket_.async_wait(tcp::socket::wait_read, then(next));
+        if (step.state == needs_write) return socket_.async_wait(tcp::socket::wait_write, then(next));
+        if (step.state == failed) drop(step.failure);
+        end();
+    }
+
+    void shake_hands() {
+        const TlsStep step = tls_->handshake();
+        after(step,
+              step.state == TlsStep::State::done ? &ClientConnection::read_length : &ClientConnection::shake_hands);
+    }
+
+    /// Fills `into`, and goes on with `next`.
+    void read(std::span<char> into, Next next) {
+        if (!tls_) return asio::async_read(socket_, asio::buffer(into.data(), into.size()), then(next));
+        unfilled_ = into;
+        once_filled_ = next;
+        read_record();
+    }
+
+    void read_record() {
+        const TlsStep step = tls_->read(unfilled_);
+        unfilled_ = unfilled_.subspan(step.bytes);
+        after(step, unfilled_.empty() ? once_filled_ : &ClientConnection::read_record);
+    }
+
+    void read_length() { read(length_, &ClientConnection::check_length); }
 
     void check_length() {
         frame_size_ = protocol::decode<u32>({length_.data(), length_.size()}, protocol::newest_version);
+        if (!tls_ && !session_->authenticated && common::begins_tls(frame_size_))
+            return refuse(Code::insane_length, "it speaks TLS, but our TLSType is tls/none");
         const std::size_t most = !session_->authenticated ? protocol::handshake_bytes_max
                                  : session_->slurm_user   ? protocol::batch_bytes_max
                                                           : limits::user_frame_bytes;
@@ -72,7 +110,7 @@ private:
         if (have > 0 && session_->authenticated)
             set_deadline(limits::stall_time, "it stopped in the middle of a frame");
         frame_.resize(std::min(frame_size_, std::max(4 * have, 16 * limits::kib)));
-        asio::async_read(socket_, asio::buffer(frame_) + have, then(&ClientConnection::read_body));
+        read(std::span(frame_).subspan(have), &ClientConnection::read_body);
     }
 
     void dispatch() {
@@ -92,11 +130,19 @@ private:
     void watch_for_hang_up() {
         socket_.async_wait(tcp::socket::wait_read, [self = shared_from_this(), answers = answers_](const error_code&) {
             if (answers != self->answers_) return;
-            char byte = 0;
-            const ssize_t waiting = ::recv(self->socket_.native_handle(), &byte, 1, MSG_PEEK | MSG_DONTWAIT);
-            if (waiting < 0 && errno == EAGAIN) return self->watch_for_hang_up();
-            if (waiting <= 0) self->session_->abandon();
+            using enum TlsStep::State;
+            const TlsStep::State state = self->peek();
+            if (state == needs_read) return self->watch_for_hang_up();
+            if (state == closed || state == failed) self->session_->abandon();
         });
+    }
+
+    TlsStep::State peek() {
+        using enum TlsStep::State;
+        if (tls_) return tls_->peek().state;
+        char byte = 0;
+        const ssize_t waiting = ::recv(socket_.native_handle(), &byte, 1, MSG_PEEK | MSG_DONTWAIT);
+        return waiting > 0 ? done : waiting < 0 && errno == EAGAIN ? needs_read : closed;
     }
 
     void answered(Reply reply) {
@@ -121,8 +167,26 @@ private:
         send(std::move(reply));
     }
 
-    ssize_t send_some(std::string_view bytes) {
-        return ::send(socket_.native_handle(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    /// The number of bytes that the socket took, which may be 0. None if the client is gone.
+    using Sent = std::optional<std::size_t>;
+
+    static Sent sent_by_kernel(ssize_t result) {
+        if (result >= 0) return result;
+        return errno == EAGAIN || errno == EINTR ? Sent(0) : std::nullopt;
+    }
+
+    Sent send_some(std::string_view bytes) {
+        if (!tls_) return sent_by_kernel(::send(socket_.native_handle(), bytes.data(), bytes.size(), MSG_NOSIGNAL));
+        const TlsStep step = tls_->write(bytes);
+        const bool goes_on = step.state == TlsStep::State::done || step.state == TlsStep::State::needs_write;
+        return goes_on ? Sent(step.bytes) : std::nullopt;
+    }
+
+    Sent send_some(int file, off_t offset) {
+        if (!tls_) return sent_by_kernel(::sendfile(socket_.native_handle(), file, &offset, limits::mib));
+        std::array<char, 16 * limits::kib> record;
+        const ssize_t size = ::pread(file, record.data(), record.size(), offset);
+        return size > 0 ? send_some({record.data(), static_cast<std::size_t>(size)}) : std::nullopt;
     }
 
     void send(Reply reply) {
@@ -134,15 +198,14 @@ private:
     /// Writes what the socket takes, one piece in each turn of the loop so that a large reply delays nobody else.
     void write_reply() {
         const std::size_t head = reply_.head.size();
-        ssize_t written = 0;
+        Sent written = 0;
         if (sent_ < head) {
             written = send_some(std::string_view(reply_.head).substr(sent_));
         } else if (reply_.rest) {
-            auto offset = static_cast<off_t>(sent_ - head);
-            written = ::sendfile(socket_.native_handle(), reply_.rest->descriptor(), &offset, limits::mib);
+            written = send_some(reply_.rest->descriptor(), static_cast<off_t>(sent_ - head));
         }
-        if (written < 0 && errno != EAGAIN && errno != EINTR) return end();
-        sent_ += static_cast<std::size_t>(std::max<ssize_t>(written, 0));
+        if (!written) return end();
+        sent_ += *written;
         if (sent_ < head + (reply_.rest ? reply_.rest->size() : 0)) {
             set_deadline(limits::stall_time, "it stopped reading its reply");
             return socket_.async_wait(tcp::socket::wait_write, then(&ClientConnection::write_reply));
@@ -155,15 +218,16 @@ private:
     void set_deadline(std::chrono::seconds time, const char* why) {
         timer_.expires_after(time);
         timer_.async_wait([self = shared_from_this(), why](const error_code& error) {
-            if (!error && self->timer_.expiry() <= asio::steady_timer::clock_type::now()) self->drop(why);
+            if (error || self->timer_.expiry() > asio::steady_timer::clock_type::now()) return;
+            self->drop(why + (self->tls_ ? self->tls_->handshake_hint() : ""));
         });
     }
 
     /// Also disarms a timer that has fired but whose handler has yet to run.
     void clear_deadline() { timer_.expires_at(asio::steady_timer::time_point::max()); }
 
-    /// Only while a read or write is pending, whose failure then ends the session.
-    void drop(const char* why) {
+    /// Closes the socket. The read or write that is pending then fails, and ends the session.
+    void drop(const std::string& why) {
         log::error("hanging up on {}: {}", session_->describe(), why);
         mid_frame_ = false;
         leave_unauthenticated();
@@ -195,6 +259,7 @@ private:
     Dispatcher& dispatcher_;
     ConnectionLimits& shared_limits_;
     tcp::socket socket_;
+    std::optional<common::TlsSession> tls_;  ///< It knows the socket by number, so never use it once that is closed.
     asio::steady_timer timer_;
     std::shared_ptr<Session> session_;
     std::optional<std::list<ClientConnection*>::iterator> among_unauthenticated_;
@@ -204,6 +269,8 @@ private:
     std::size_t frame_size_ = 0;
     std::string frame_;
     bool mid_frame_ = false;
+    std::span<char> unfilled_;  ///< What is left of the read in progress, under TLS.
+    Next once_filled_ = nullptr;
 
     u64 answers_ = 0;  ///< Tells a watch for a hang-up that its query is over.
 
@@ -212,9 +279,9 @@ private:
 };
 
 void serve_client(Dispatcher& dispatcher, ConnectionLimits& shared_limits, tcp::socket socket,
-                  std::shared_ptr<Session> session) {
+                  const common::TlsContext& tls, std::shared_ptr<Session> session) {
     socket.native_non_blocking(true);
-    std::make_shared<ClientConnection>(dispatcher, shared_limits, std::move(socket), std::move(session))->start();
+    std::make_shared<ClientConnection>(dispatcher, shared_limits, std::move(socket), std::move(session))->start(tls);
 }
 
 }  // namespace tally::daemon

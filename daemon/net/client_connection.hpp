@@ -5,6 +5,7 @@
 
 #include <boost/asio/ip/tcp.hpp>
 
+#include "common/tls/context.hpp"
 #include "daemon/net/quota.hpp"
 #include "daemon/requests/dispatcher.hpp"
 
@@ -22,6 +23,6 @@ struct ConnectionLimits {
 
 /// Serves a connection until it ends. For the network thread.
 void serve_client(Dispatcher& dispatcher, ConnectionLimits& shared_limits, boost::asio::ip::tcp::socket socket,
-                  std::shared_ptr<Session> session);
+                  const common::TlsContext& tls, std::shared_ptr<Session> session);
 
 }  // namespace tally::daemon

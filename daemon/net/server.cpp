@@ -108,7 +108,7 @@ private:
         const common::Config& config = loaded->config;
         os::tune_socket(socket.native_handle(),
                         {config.keepalive_seconds, config.keepalive_interval_seconds, config.keepalive_probes});
-        serve_client(dispatcher_, shared_limits_, std::move(socket), std::move(session));
+        serve_client(dispatcher_, shared_limits_, std::move(socket), loaded->tls, std::move(session));
     }
 
     // Destroyed from the bottom: the workers finish while the loop can still take their replies, and the clients go

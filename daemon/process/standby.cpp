@@ -37,7 +37,7 @@ Primary probe_primary(const LoadedConfig& loaded) {
     const common::Config& config = loaded.config;
     const auto connect = [&] {
         return common::PeerConnection(config.dbd_addr, config.dbd_port,
-                                      std::chrono::seconds(config.tcp_timeout_seconds), quick_keepalive);
+                                      std::chrono::seconds(config.tcp_timeout_seconds), loaded.tls, quick_keepalive);
     };
     const Handshake hello{.cluster = "backup_slurmdbd", .type = ConnectionType::backup_dbd, .port = config.dbd_port};
     const auto sign = [&](Envelope& message) { loaded.authenticator.sign(message); };

@@ -59,7 +59,8 @@ void Controllers::await(const Receipt& receipt) {
 void request_registration(const ControllerAddress& address, const LoadedConfig& loaded) {
     protocol::Envelope request{.version = address.version, .type = protocol::MessageType::accounting_register_ctld};
     loaded.authenticator.sign(request);
-    common::PeerConnection(address.host, address.port, std::chrono::seconds(loaded.config.tcp_timeout_seconds))
+    common::PeerConnection(address.host, address.port, std::chrono::seconds(loaded.config.tcp_timeout_seconds),
+                           loaded.tls)
         .send(frame(request));
 }
 

@@ -117,7 +117,7 @@ std::shared_ptr<common::PeerConnection> UpdateQueue::open_connection(const Contr
         .version = address.version, .type = MessageType::persist_init, .body = encoded(handshake, address.version)};
     loaded->authenticator.sign(hello);
     auto connection = std::make_shared<common::PeerConnection>(
-        address.host, address.port, std::chrono::seconds(loaded->config.tcp_timeout_seconds));
+        address.host, address.port, std::chrono::seconds(loaded->config.tcp_timeout_seconds), loaded->tls);
     {
         const std::scoped_lock lock(mutex_);
         if (connections_dropped_ != connections_dropped) throw std::runtime_error("the connection is no longer wanted");

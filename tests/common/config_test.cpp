@@ -124,7 +124,7 @@ TEST_CASE_METHOD(Files, "a bad line is refused with its place and cause") {
         {"DbdHost=", "no value"},
         {"DbdHost", "Key=Value"},
         {"DbdHost=a DbdPort=1", "one key on a line"},
-        {"TLSType=tls/s2n", "tls/s2n is not supported"},
+        {"TLSType=tls/other", "tls/other is not supported"},
         {"AuthType=auth/kerberos", "auth/kerberos is not supported"},
         {"HashPlugin=k12,md5", "md5 is not supported"},
         {"UsageRules=exact", "belongs in tallydbd.conf"},

@@ -86,7 +86,8 @@ void require_no_listener(const common::Config& config) {
     for (const std::string& host : {config.dbd_addr, config.dbd_backup_host}) {
         try {
             if (host.empty()) continue;
-            const common::PeerConnection link(host, config.dbd_port, std::chrono::seconds(config.tcp_timeout_seconds));
+            const common::PeerConnection link(host, config.dbd_port, std::chrono::seconds(config.tcp_timeout_seconds),
+                                              {});
         } catch (const std::runtime_error&) {
             continue;
         }

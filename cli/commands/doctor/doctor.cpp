@@ -14,8 +14,8 @@ using Verdict = Checkup::Verdict;
 constexpr std::array verdict_names{"ok", "skipped", "warning", "error"};
 
 const std::vector<std::string> check_names{
-    "configuration", "authentication", "records",    "intake",  "login",  "writes",    "innodb",      "character_set",
-    "daemon",        "schema",         "controller", "orphans", "rollup", "gpu_types", "name_clashes"};
+    "configuration", "authentication", "certificates", "records",    "intake",  "login",  "writes",    "innodb",
+    "character_set", "daemon",         "schema",       "controller", "orphans", "rollup", "gpu_types", "name_clashes"};
 
 std::vector<std::string> checks_to_skip(const Invocation& invocation) {
     std::vector<std::string> names = invocation.list("--skip");

@@ -7,6 +7,7 @@
 #include "common/client/credential.hpp"
 #include "common/state/set_aside.hpp"
 #include "common/state/stall_note.hpp"
+#include "common/tls/context.hpp"
 
 namespace tally::cli {
 namespace {
@@ -51,6 +52,21 @@ void check_authentication(Checkup& checkup, const common::Config& config) {
     checkup.all_well(config.auth_type + " makes and accepts credentials");
 }
 
+void check_certificates(Checkup& checkup, const common::TlsSettings& tls, const common::Config& config) {
+    const auto review = common::TlsContext::for_daemon(tls).review_own_certificate();
+    const std::string renew = "put a new certificate from the authority of ca_cert_file in place, and send SIGHUP";
+    if (review.refusal) checkup.fail(*review.refusal, renew);
+    for (const std::string& expiring : review.expiring) checkup.warn(expiring, renew);
+    for (const std::string path : {tls.ca_file, tls.certificate_file, tls.key_file}) {
+        struct stat file{};
+        if (::stat(path.c_str(), &file) != 0 || slurm_user_may(S_IROTH, file, config)) continue;
+        checkup.fail(
+            fmt::format("SlurmUser cannot read {}, so the daemon can neither start as that user nor reconfigure", path),
+            fmt::format("chown {} {}", config.slurm_user, path));
+    }
+    checkup.all_well(review.description);
+}
+
 void check_records(Checkup& checkup, const common::Config& config) {
     if (const std::size_t count = common::set_aside_files(config.state_dir).size()) {
         checkup.warn(counted(count, "record") + " could not be stored",
@@ -76,6 +92,10 @@ bool check_host(Checkup& checkup, const Invocation& invocation) {
     const common::Config& config = invocation.config();
     checkup.run("authentication", "", "start munged, or correct AuthInfo or the key file that is named",
                 [&] { check_authentication(checkup, config); });
+    if (const common::TlsSettings tls = common::tls_settings(config); tls.enabled) {
+        checkup.run("certificates", "", "correct that file or TLSParameters, or run this as a user who may read it",
+                    [&] { check_certificates(checkup, tls, config); });
+    }
     if (::access(config.state_dir.c_str(), R_OK | X_OK) != 0 && errno == EACCES) {
         for (const char* check : {"records", "intake"})
             checkup.skip(check, "", fmt::format("you may not read StateDir, {}", config.state_dir));

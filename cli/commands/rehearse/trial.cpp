@@ -54,7 +54,7 @@ void Trial::await_daemon() {
             throw std::runtime_error("tallydbd --read-only has stopped");
         }
         try {
-            const common::PeerConnection probe("localhost", port_, 1s);
+            const common::PeerConnection probe("localhost", port_, 1s, {});
             return;
         } catch (const std::system_error&) {
             if (std::chrono::steady_clock::now() > deadline) throw;

@@ -6,13 +6,22 @@
 namespace tally::cli {
 namespace {
 
+/// Beside the daemon, as in its container, slurmdbd.conf says whether to use TLS.
+common::ClientSettings settings_without_slurm_conf(const Invocation& invocation) {
+    try {
+        return {.tls = common::tls_settings(invocation.config())};
+    } catch (const common::ConfigError&) {
+        return {};
+    }
+}
+
 /// From slurm.conf, `--host` and `--port`.
 common::ClientSettings client_settings(const Invocation& invocation) {
     const auto path = common::find_slurm_conf();
     if (!path && !invocation.has("--host"))
         throw std::runtime_error(
             "there is no /etc/slurm/slurm.conf to name the daemon; set SLURM_CONF, or give --host");
-    common::ClientSettings settings = path ? common::read_slurm_conf(*path) : common::ClientSettings();
+    common::ClientSettings settings = path ? common::read_slurm_conf(*path) : settings_without_slurm_conf(invocation);
     if (invocation.has("--host")) settings.hosts = {invocation.value("--host")};
     settings.port = static_cast<u16>(invocation.number("--port", 1, 0xffff, settings.port));
     return settings;
