@@ -1,9 +1,13 @@
 #include "common/tls/session.hpp"
 
 #include <fmt/core.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <sys/socket.h>
+
+#include <algorithm>
 
 #include "common/tls/wording.hpp"
 
@@ -12,14 +16,25 @@ namespace {
 
 using State = TlsStep::State;
 
-/// OpenSSL's own way to write to a socket raises SIGPIPE, which would end tallyctl without a word.
+/// Slurm 26.05 gives up on a message if it wakes to find only part of a record, as it does on a link that is slower
+/// than it reads. So we make each record fit one TCP segment, with room for its framing and for TCP's options.
+void fit_records_to_segments(SSL* ssl, int socket) {
+    constexpr int room = 128, record_bytes_min = 512;
+    int segment = 0;
+    socklen_t size = sizeof segment;
+    if (::getsockopt(socket, IPPROTO_TCP, TCP_MAXSEG, &segment, &size) != 0) return;
+    SSL_set_max_send_fragment(ssl, std::clamp(segment - room, record_bytes_min, SSL3_RT_MAX_PLAIN_LENGTH));
+}
+
+/// OpenSSL's own way to write to a socket raises SIGPIPE, which would end tallyctl without a word. It also lets the
+/// kernel join records and cut them elsewhere, which MSG_EOR prevents.
 const BIO_METHOD* socket_writer() {
     static const BIO_METHOD* const method = [] {
         BIO_METHOD* made = ::BIO_meth_new(::BIO_get_new_index() | BIO_TYPE_SOURCE_SINK, "send");
         ::BIO_meth_set_ctrl(made, [](BIO*, int command, long, void*) -> long { return command == BIO_CTRL_FLUSH; });
         ::BIO_meth_set_write(made, [](BIO* writer, const char* bytes, int size) {
             const int socket = *static_cast<const int*>(::BIO_get_data(writer));
-            const ssize_t sent = ::send(socket, bytes, static_cast<std::size_t>(size), MSG_NOSIGNAL);
+            const ssize_t sent = ::send(socket, bytes, static_cast<std::size_t>(size), MSG_NOSIGNAL | MSG_EOR);
             BIO_clear_retry_flags(writer);
             if (sent < 0 && (errno == EAGAIN || errno == EINTR)) BIO_set_retry_write(writer);
             return static_cast<int>(sent);
@@ -73,14 +88,18 @@ TlsStep TlsSession::run(const auto& call) {
     broken_ = true;
     if (error == SSL_ERROR_SYSCALL) return {State::closed};
     if (!refused_certificate_.empty()) return {State::failed, 0, refused_certificate_};
-    if (!established_ && ERR_GET_REASON(::ERR_peek_error()) == SSL_R_WRONG_VERSION_NUMBER)
+    const int reason = ERR_GET_REASON(::ERR_peek_error());
+    if (!established_ && reason == SSL_R_WRONG_VERSION_NUMBER)
         return {State::failed, 0, "it speaks plain text, but our TLSType is tls/s2n"};
-    return {State::failed, 0, fmt::format("TLS has failed: {}{}", take_openssl_error(), handshake_hint())};
+    const bool is_alert = reason >= SSL_AD_REASON_OFFSET && reason <= SSL_AD_REASON_OFFSET + 0xff;
+    if (is_alert) return {State::failed, 0, fmt::format("it sent \"{}\"{}", take_openssl_error(), handshake_hint())};
+    return {State::failed, 0, "TLS has failed: " + take_openssl_error()};
 }
 
 TlsStep TlsSession::handshake() {
     TlsStep step = run([&](std::size_t*) { return ::SSL_do_handshake(ssl_.get()); });
     established_ = step.state == State::done;
+    if (established_) fit_records_to_segments(ssl_.get(), socket_);
     const bool only_probed = role_ == Role::server && !peer_has_spoken();
     if (step.state != State::closed || only_probed) return step;
     return {State::failed, 0, "it hung up in the TLS handshake" + handshake_hint()};
@@ -91,7 +110,16 @@ TlsStep TlsSession::read(std::span<char> into) {
 }
 
 TlsStep TlsSession::write(std::string_view bytes) {
-    return run([&](std::size_t* sent) { return ::SSL_write_ex(ssl_.get(), bytes.data(), bytes.size(), sent); });
+    std::size_t written = 0;
+    while (written < std::min(bytes.size(), write_bytes)) {
+        const std::string_view rest = bytes.substr(written);
+        TlsStep step =
+            run([&](std::size_t* sent) { return ::SSL_write_ex(ssl_.get(), rest.data(), rest.size(), sent); });
+        if (step.state == State::needs_write && written > 0) break;
+        if (step.state != State::done) return step;
+        written += step.bytes;
+    }
+    return {State::done, written};
 }
 
 TlsStep TlsSession::peek() {

@@ -31,8 +31,11 @@ public:
     /// To be repeated until it is done, before any of the following.
     TlsStep handshake();
 
-    /// Each moves one record at most, which is 16 KiB.
+    /// Takes one record at most, which is 16 KiB.
     TlsStep read(std::span<char> into);
+
+    /// Stops once it has sent `write_bytes`, so that other connections get their turn.
+    static constexpr std::size_t write_bytes = 64 << 10;
     TlsStep write(std::string_view bytes);
 
     /// Done if there is something to read.

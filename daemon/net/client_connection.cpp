@@ -184,9 +184,9 @@ private:
 
     Sent send_some(int file, off_t offset) {
         if (!tls_) return sent_by_kernel(::sendfile(socket_.native_handle(), file, &offset, limits::mib));
-        std::array<char, 16 * limits::kib> record;
-        const ssize_t size = ::pread(file, record.data(), record.size(), offset);
-        return size > 0 ? send_some({record.data(), static_cast<std::size_t>(size)}) : std::nullopt;
+        std::array<char, common::TlsSession::write_bytes> piece;
+        const ssize_t size = ::pread(file, piece.data(), piece.size(), offset);
+        return size > 0 ? send_some({piece.data(), static_cast<std::size_t>(size)}) : std::nullopt;
     }
 
     void send(Reply reply) {

@@ -29,7 +29,9 @@ UpdateQueue::~UpdateQueue() {
 }
 
 void UpdateQueue::drop_connection() {
-    if (connection_) std::exchange(connection_, nullptr)->shut_down();
+    // One that the sender is not using closes in order, or under TLS the controller would log an error.
+    if (connection_.use_count() > 1) connection_->shut_down();
+    connection_.reset();
     ++connections_dropped_;
     changed_.notify_all();
 }

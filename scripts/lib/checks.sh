@@ -9,6 +9,7 @@
 #   slurm          the newest Slurm that can be had
 #   26.05, 24.11   that release of Slurm
 #   mysql-8.0, ... that database server, as slurm-lab names it; the check's labs then use it
+#   s2n            the library of Slurm's TLS plugin, as $S2N_LIBRARY
 # shellcheck disable=SC2154
 
 # Every program, and each of its Catch2 cases as unit/PROGRAM/CASE.

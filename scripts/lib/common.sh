@@ -49,6 +49,21 @@ install_slurm() {
   "$slurm_lab" install "$@"
 }
 
+# Debian has no s2n, so it comes from conda-forge, and is kept beside the labs' releases. Sets $S2N_LIBRARY.
+install_s2n() {
+  local version=1.7.7 releases=${SLURM_LAB_HOME:-/var/cache/slurm-lab}/releases
+  local root=$releases/s2n-$version
+  export S2N_LIBRARY=$root/lib/libs2n.so
+  mkdir -p "$releases"
+  (
+    flock 9
+    [[ ! -e $root/complete ]] || exit 0
+    rm -rf "$root"
+    micromamba create --quiet --yes --prefix "$root" --override-channels --channel conda-forge "s2n=$version" >&2 &&
+      touch "$root/complete"
+  ) 9>"$releases/.s2n.lock"
+}
+
 # Installs the newest Slurm that we serve and that can be had, and makes it the release of every lab.
 # Sets $SLURM_LAB_RELEASE.
 install_newest_slurm() {
