@@ -50,6 +50,14 @@ list_executables() {
   done
 }
 
+# list_on_server SERVER[/slow] NAME...: those of tests/system again, on another database server.
+list_on_server() {
+  local name
+  for name in "${@:2}"; do
+    check "$1/$name" "programs lab slurm ${1%/*} $(sed -n 's/^#: needs //p' "tests/system/$name")" "tests/system/$name"
+  done
+}
+
 # list_load_under NAME SANITIZER: jobs, rollups and queries at once, on a daemon that dies at the first report.
 list_load_under() {
   check "$1" "$2 lab 26.05" tests/load/versus \
@@ -57,11 +65,22 @@ list_load_under() {
 }
 
 list_checks() {
-  local daemon="$scratch/tallydbd -D" versus="programs lab 26.05" release zone seed=0
+  local daemon="$scratch/tallydbd -D" versus="programs lab 26.05" release zone scenario group seed=0
   local drift=(tests/drift/drift --dbd "$daemon")
   list_unit_checks
   list_executables tests/system/slow
-  check mariadb-11.8/slow/database-faults "programs lab slurm mariadb-11.8" tests/system/database-faults
+  list_on_server mariadb-11.8/slow database-faults
+  list_on_server mariadb-10.5/slow database-servers
+  list_on_server mysql-8.0/slow database-faults replica schema-upgrade tallyctl-backup tallyctl-reports
+  list_on_server mysql-8.4/slow database-servers
+  list_on_server mysql-9/slow database-servers replica schema-upgrade
+  check mysql-8.0/slow/crash "$versus mysql-8.0" tests/load/versus --dbd "$daemon" crash --set CommitDelay=1 --at-most 0
+  check mysql-8.0/slow/rollup-versus "$versus mysql-8.0" tests/usage/rollup-versus --dbd "$daemon" --jobs 2000 --days 32
+  for scenario in tests/compare/scenarios/*.sh; do
+    [[ $scenario =~ /(admin-accounts|archive-purge|jobs-batch).sh ]] && group=mysql-8.0 || group=mysql-8.0/slow
+    list_comparisons $group/compare '26.05 mysql-8.0' '' "$scenario"
+  done
+  list_comparisons mariadb-10.5/slow/compare '26.05 mariadb-10.5' '' admin-accounts archive-purge jobs-batch report-usage
   for zone in UTC America/New_York Asia/Kolkata; do
     check "usage/slow/rollup-in-${zone#*/}" "$versus" \
       tests/usage/rollup-versus --dbd "$daemon" --jobs 10000 --days 32 --seed $((++seed)) --tz $zone
@@ -72,6 +91,7 @@ list_checks() {
   list_load_under load/slow/tsan tsan
 
   list_executables tests/system
+  list_on_server mysql-8.0 database-servers
   for release in tests/promises/[0-9]*; do
     check "${release#tests/}" "programs lab slurm" tests/promises/check "${release##*/}"
   done

@@ -84,8 +84,10 @@ def daemon(*settings, name="dbd", before=()):
 
 
 def run_tallyctl(*words, status=0, user="root"):
+    """With status=None, it may or may not have findings."""
     done = subprocess.run(as_user(user, TALLYCTL, *map(str, words)), capture_output=True, text=True)
-    assert done.returncode == status, f"tallyctl {words} exited with {done.returncode}:\n{done.stdout}{done.stderr}"
+    allowed = (0, 1) if status is None else (status,)
+    assert done.returncode in allowed, f"tallyctl {words} exited with {done.returncode}:\n{done.stdout}{done.stderr}"
     return done
 
 
@@ -98,13 +100,13 @@ def refusal(*words, **how):
 
 
 @contextlib.contextmanager
-def session(*statements):
+def session(*statements, client=CLIENT):
     """Another client of the database, which keeps what it has locked. Yields a function that sends it more."""
     pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-    with subprocess.Popen([*CLIENT, "--unbuffered"], **pipes) as client:
+    with subprocess.Popen([*client, "--unbuffered"], **pipes) as process:
         def send(statement):
-            print(f"{statement}; select 'done';", file=client.stdin, flush=True)
-            while (line := client.stdout.readline()) != "done\n":
+            print(f"{statement}; select 'done';", file=process.stdin, flush=True)
+            while (line := process.stdout.readline()) != "done\n":
                 assert line, f"the database refused: {statement}"
         for statement in statements:
             send(statement)
@@ -147,22 +149,31 @@ def must_keep(agent):
     assert agent.exchange(20) is None and agent.done == done
 
 
-def start_mariadb(name, port, *settings):
+def on_mysql():
+    return "MariaDB" not in sql("select version()")[0][0]
+
+
+def stop_server_for_copying():
+    """Returns the server's program."""
+    program = os.readlink(f"/proc/{pid('db')}/exe")
+    if not on_mysql():
+        sql("set global innodb_log_file_size = 32 << 20")
+    lab("stop", "db")
+    return program
+
+
+def start_copy(program, name, port, *settings):
     """Another server, on a copy of the lab's stopped one. Returns its process and the command of a client."""
     data = FOLDER / name
     if not data.exists():
         subprocess.run(["cp", "-a", "--sparse=always", FOLDER / "db", data], check=True)
+        (data / "auto.cnf").unlink(missing_ok=True)  # MySQL's identity
     socket = f"/run/mysqld/{name}.sock"
     with open(FOLDER / "log" / f"{name}.log", "ab") as log:
         server = subprocess.Popen(
-            ["mariadbd", "--no-defaults", "--user=mysql", f"--datadir={data}", f"--tmpdir={data}", f"--socket={socket}",
-             f"--port={port}", "--bind-address=127.0.0.1", "--innodb-log-file-size=32M", *settings],
-            stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            [program, "--no-defaults", "--user=mysql", f"--datadir={data}", f"--tmpdir={data}", f"--socket={socket}",
+             f"--port={port}", "--bind-address=127.0.0.1", "--loose-innodb-log-file-size=32M", "--loose-mysqlx=OFF",
+             *settings], stdin=subprocess.DEVNULL, stdout=log, stderr=log)
     client = ["mariadb", "--no-defaults", "-S", socket, "-NB", "slurm_acct_db"]
     eventually(lambda: subprocess.run([*client, "-e", "select * from tres_table"], capture_output=True).returncode == 0)
     return server, client
-
-
-def stop_mariadb_for_copying():
-    sql("set global innodb_log_file_size = 32 << 20")
-    lab("stop", "db")
