@@ -57,6 +57,8 @@ constexpr std::array known{
     Known{1130, Fault::denied, "StorageUser may not connect from this host"},
     Known{1044, Fault::denied, check_grants},
     Known{1142, Fault::denied, check_grants},
+    Known{1227, Fault::other,
+          "this needs a login with more rights; tallyctl takes -o StorageUser= and -o StoragePass="},
     Known{1049, Fault::missing},
     Known{1146, Fault::missing},
     Known{1153, Fault::bad_data, "raise max_allowed_packet"},

@@ -38,6 +38,7 @@ inline constexpr unsigned error_duplicate_key = 1062;
 inline constexpr unsigned error_lock_wait_timeout = 1205;
 inline constexpr unsigned error_not_supported = 1235;
 inline constexpr unsigned error_packet_too_large = 1153;
+inline constexpr unsigned error_parameter_conversion = 3988;
 inline constexpr unsigned error_read_only = 1290;
 inline constexpr unsigned error_tls = 2026;
 inline constexpr unsigned error_unknown_column = 1054;

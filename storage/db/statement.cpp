@@ -1,5 +1,7 @@
 #include "storage/db/statement.hpp"
 
+#include <algorithm>
+
 #include "storage/db/error.hpp"
 
 namespace tally::storage {
@@ -87,11 +89,44 @@ MYSQL_BIND bind_cell(Cell& cell) {
     return bind;
 }
 
+bool is_ascii(const MYSQL_BIND& parameter) {
+    if (parameter.buffer_type != MYSQL_TYPE_STRING || (parameter.is_null && *parameter.is_null)) return true;
+    const std::string_view text(static_cast<const char*>(parameter.buffer),
+                                parameter.length ? *parameter.length : parameter.buffer_length);
+    return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+}
+
+/// MySQL refuses a parameter that its column's character set cannot hold. Inside concat() it treats one as it does
+/// slurmdbd's literals, and stores '?' for such characters. That can cost an index, so ASCII is left alone.
+std::string with_lenient_text(std::string_view statement, const std::vector<MYSQL_BIND>& parameters) {
+    std::string lenient;
+    auto parameter = parameters.begin();
+    char quote = 0;
+    for (const char each : statement) {
+        if (each == quote) {
+            quote = 0;
+        } else if (!quote && (each == '`' || each == '\'')) {
+            quote = each;
+        }
+        if (each == '?' && !quote && !is_ascii(*parameter++)) {
+            lenient += "concat(?)";
+        } else {
+            lenient += each;
+        }
+    }
+    return lenient;
+}
+
 }  // namespace
 
-Statement::Statement(MYSQL* connection, const std::string& text)
-    : handle_(mysql_stmt_init(connection), mysql_stmt_close) {
-    if (!handle_) throw DbError(mysql_errno(connection), mysql_error(connection));
+Statement::Statement(MYSQL* connection, std::string text)
+    : connection_(connection), text_(std::move(text)), handle_(nullptr, mysql_stmt_close) {
+    prepare(text_);
+}
+
+void Statement::prepare(const std::string& text) {
+    handle_.reset(mysql_stmt_init(connection_));
+    if (!handle_) throw DbError(mysql_errno(connection_), mysql_error(connection_));
     check(mysql_stmt_prepare(handle_.get(), text.data(), text.size()) != 0);
 }
 
@@ -105,6 +140,19 @@ void Statement::check(bool failed) const {
 }
 
 void Statement::run(std::vector<MYSQL_BIND>& parameters, unsigned array_size) {
+    if (is_lenient_) prepare(text_);
+    is_lenient_ = false;
+    try {
+        bind_and_execute(parameters, array_size);
+    } catch (const DbError& error) {
+        if (error.number() != error_parameter_conversion || array_size > 0) throw;
+        is_lenient_ = true;
+        prepare(with_lenient_text(text_, parameters));
+        bind_and_execute(parameters, array_size);
+    }
+}
+
+void Statement::bind_and_execute(std::vector<MYSQL_BIND>& parameters, unsigned array_size) {
     if (parameters.size() != mysql_stmt_param_count(handle_.get())) {
         throw std::logic_error("a statement's values do not match its placeholders");
     }

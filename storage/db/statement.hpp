@@ -11,7 +11,7 @@ namespace tally::storage {
 /// A prepared statement and the buffers for its results. Private to this folder.
 class Statement {
 public:
-    Statement(MYSQL* connection, const std::string& text);
+    Statement(MYSQL* connection, std::string text);
     Statement(const Statement&) = delete;
     Statement& operator=(const Statement&) = delete;
 
@@ -33,11 +33,16 @@ public:
     const std::vector<Rows::Cell>& cells() const { return cells_; }
 
 private:
+    void prepare(const std::string& text);
     void run(std::vector<MYSQL_BIND>& parameters, unsigned array_size);
+    void bind_and_execute(std::vector<MYSQL_BIND>& parameters, unsigned array_size);
     void describe_columns();
     void fetch_long_values();
     void check(bool failed) const;
 
+    MYSQL* connection_;
+    std::string text_;
+    bool is_lenient_ = false;  ///< The handle holds a form of `text_` that was made for the last values alone.
     std::unique_ptr<MYSQL_STMT, decltype(&mysql_stmt_close)> handle_;
     std::vector<Rows::Cell> cells_;
     std::vector<MYSQL_BIND> results_;

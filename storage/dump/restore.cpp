@@ -45,10 +45,13 @@ bool Target::holds_data() {
 }
 
 void Target::clear() {
+    // Views go first, since MySQL may refuse to drop one that its root made.
+    for (const CatalogEntry& table : list_tables(db_)) {
+        if (table.is_view) db_.execute(Sql("drop view ?", Identifier(table.name)));
+    }
     db_.execute(Sql("create table if not exists ? (id int primary key) engine = InnoDB", Identifier(unfinished_mark)));
     for (const CatalogEntry& table : list_tables(db_)) {
-        if (table.name != unfinished_mark)
-            db_.execute(Sql("drop ? ?", table.is_view ? Literal("view") : Literal("table"), Identifier(table.name)));
+        if (table.name != unfinished_mark) db_.execute(Sql("drop table ?", Identifier(table.name)));
     }
 }
 

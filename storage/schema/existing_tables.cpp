@@ -53,11 +53,13 @@ ExistingTables::ExistingTables(Connection& db) {
             if (table != found_.end()) note(table->second, rows.get<std::string>(1), rows);
         }
     };
-    each(Sql("select table_name, column_name, character_set_name != 'utf8mb4' from information_schema.columns where ?",
+    each(Sql("select table_name, column_name, character_set_name != 'utf8mb4', column_default is null"
+             " from information_schema.columns where ?",
              slurm_tables),
          [](ExistingTable& table, const std::string& name, const Rows& rows) {
              table.columns.insert(name);
              if (rows.get<bool>(2)) table.narrow_columns.insert(name);
+             if (rows.get<bool>(3)) table.columns_without_default.insert(name);
          });
     each(Sql("select table_name, index_name from information_schema.statistics where ?", slurm_tables),
          [](ExistingTable& table, const std::string& name, const Rows&) { table.indexes.insert(name); });

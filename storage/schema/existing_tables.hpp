@@ -12,6 +12,7 @@ struct ExistingTable {
     std::set<std::string> columns;
     std::set<std::string> indexes;
     std::set<std::string> narrow_columns;  ///< Those of text that cannot hold all of UTF-8.
+    std::set<std::string> columns_without_default;
     std::string collation;
     u64 bytes = 0;
 

@@ -58,6 +58,15 @@ UpgradeStep index_step(const Table& table, const ExistingTable& found) {
     return step;
 }
 
+/// MySQL has dropped the defaults of slurmdbd's text columns, and in strict mode it refuses them.
+Sql definition_as_found(const ColumnOrIndex& column, const ExistingTable& found) {
+    constexpr std::string_view empty_default = " default ''";
+    const std::size_t at = column.text.text().find(empty_default);
+    if (at == std::string_view::npos || !found.columns_without_default.contains(column.name))
+        return Sql("?", column.text);
+    return Sql("??", column.text.part(0, at), column.text.part(at + empty_default.size(), std::string_view::npos));
+}
+
 /// CONVERT TO CHARACTER SET would also widen the types, which slurmdbd would narrow again.
 UpgradeStep utf8_step(const Table& table, const ExistingTable& found, const Identifier& collation) {
     UpgradeStep step{table.name, UpgradeStep::Kind::utf8, "", {}, found.narrow_columns.empty() ? 0 : found.bytes};
@@ -65,7 +74,7 @@ UpgradeStep utf8_step(const Table& table, const ExistingTable& found, const Iden
     add_change(step, "convert to utf8mb4", "default character set utf8mb4 collate ?", collation);
     for (const ColumnOrIndex& column : table.columns) {
         if (found.narrow_columns.contains(column.name))
-            step.changes.append(", modify ? ?", Identifier(column.name), column.text);
+            step.changes.append(", modify ? ?", Identifier(column.name), definition_as_found(column, found));
     }
     return step;
 }
