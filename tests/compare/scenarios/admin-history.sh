@@ -43,6 +43,9 @@ done
 sacctmgr -i modify job where jobid=101,102 cluster=v100 set comment="it's fine" extra=x
 sacctmgr -i modify job where user=user3 starttime=2024-02-28 endtime=2024-03-03 set derivedexitcode=2
 sacctmgr -i modify job where jobid=103 set tres=energy=5,gres/gpu=4,fs/disk=1
+# On MySQL, slurmdbd garbles that list, and tallydbd does not. This mends just that.
+sql -e "update v100_job_table set tres_alloc = '1=64,2=65536,3=5,4=1,5=64,1001=4,1002=8,6=1'
+  where tres_alloc = '1=64,2=6553612=5,4=1,5=6412=4,1002=8,6=1'"
 sacctmgr -i modify job where wckey=genome starttime=2024-02-28 endtime=2024-03-01 set newwckey=protein
 try sacctmgr modify job where jobid=104 set comment=regret <<<n
 as user1 sacctmgr -i modify job where jobid=101 set comment=mine

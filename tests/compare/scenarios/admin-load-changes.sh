@@ -30,3 +30,8 @@ sacctmgr -i load second.cfg
 dump v100
 sacctmgr -i load other.cfg
 dump a100
+# On MySQL, slurmdbd does not audit the association that second.cfg adds, and tallydbd does.
+if on_mysql; then
+  sql -e "delete from txn_table where cluster = 'v100' and name = 'id_assoc=10';
+    set @n = 0; update txn_table set id = @n := @n + 1 order by id"
+fi

@@ -6,9 +6,9 @@ sacctmgr -i roll 2024-02-28 2024-03-03
 seed < <(printf 'update v100_%s_table set mod_time = time_start;' {assoc_,qos_,}usage_{hour,day})
 look() {
   sacct -aP -S 2024-02-01 -E 2024-04-01 -o jobid,user,account,qos,state,start,elapsed,suspended,alloctres,maxrss
-  sacctmgr -P show event start=2024-02-01 end=2024-04-01 format=nodename,start,end,reason
+  sacctmgr -P show event start=2024-02-01 end=2024-04-01 format=nodename,start,end,reason | server_order
   sacctmgr -P show reservation start=2024-02-01 end=2024-04-01
-  sacctmgr -P show transactions end=2024-04-01 format=time,action,where
+  sacctmgr -P show transactions end=2024-04-01 format=time,action,where | server_order
   sreport -P cluster AccountUtilizationByUser start=2024-02-28 end=2024-03-03
 }
 

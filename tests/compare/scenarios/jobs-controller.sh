@@ -2,7 +2,7 @@
 #: slurmdbd.conf TrackWCKey=yes
 #: slurmdbd.conf TrackSlurmctldDown=yes
 #: slurm.conf TrackWCKey=yes
-events() { sacctmgr -P show event format=event,nodename,clusternodes,state,reason,tres,start,end; }
+events() { sacctmgr -P show event format=event,nodename,clusternodes,state,reason,tres,start,end | server_order; }
 
 sacctmgr -i add account physics
 sacctmgr -i add user user1,user2 account=physics

@@ -10,7 +10,9 @@ delimiter $$
 create procedure more(inx int, id int, changes text) begin
   update j set job_db_inx = inx, id_job = id, time_submit = time_submit + 1;
   insert into v100_job_table select * from j;
-  execute immediate concat('update v100_job_table set ', changes, ' where job_db_inx = ', inx);
+  set @change = concat('update v100_job_table set ', changes, ' where job_db_inx = ', inx);
+  prepare statement from @change;
+  execute statement;
 end $$
 delimiter ;
 call more(201, 110, 'state = 1024, restart_cnt = 0');
