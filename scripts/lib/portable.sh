@@ -56,6 +56,7 @@ package_portable() {
   command -v micromamba >/dev/null ||
     die "needs micromamba in \$PATH. It is one file: take bin/micromamba from conda-forge's package of that name," \
       "or follow \"Micromamba Installation\" in Mamba's manual"
+  # shellcheck disable=SC2154
   install_missing "${portable_packages[@]}"
   fetch_portable_tools
   rm -rf "$conda"/{bundle,licences,fixed,movable} build/portable/tarball

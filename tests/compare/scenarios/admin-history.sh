@@ -15,7 +15,10 @@ insert into v100_event_table (time_start, time_end, node_name, reason, reason_ui
   (@day + 9000, 0, 'cloud2', 'Powered down', 0, 4098, '1=8', null, null, null);
 SQL
 days=(start=2024-02-28 end=2024-03-03)
-events() { sacctmgr -nP show event format=cluster,event,nodename,clusternodes,start,end,state,stateraw,reason,user,tres "$@"; }
+events() {
+  sacctmgr -nP show event format=cluster,event,nodename,clusternodes,start,end,state,stateraw,reason,user,tres "$@" |
+    server_order
+}
 instances() { sacctmgr -nP show instance "${days[@]}" "$@"; }
 
 events all_time all_clusters
