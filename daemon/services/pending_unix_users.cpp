@@ -16,6 +16,7 @@ namespace {
 constexpr Time controller_look_up_seconds = 3600;
 /// Finds users who were added by another daemon or by SQL, and accounts that came more than an hour late.
 constexpr auto stored_users_interval = 10min;
+constexpr auto first_look_up_wait = 250ms;
 /// Spares the directory. With more users pending, they take turns.
 constexpr std::size_t pending_look_ups_at_once = 1000;
 
@@ -33,15 +34,20 @@ void PendingUnixUsers::await_stored_users() {
 }
 
 void PendingUnixUsers::note(const protocol::Updates& committed) {
+    const Clock::time_point told = Clock::now() + first_look_up_wait;
+    std::vector<Pending> added;
     for (const protocol::Update& update : committed) {
         if (update.type != protocol::UpdateType::add_user && update.type != protocol::UpdateType::modify_user) continue;
-        const std::scoped_lock lock(mutex_);
         for (const protocol::User& user : std::get<std::vector<protocol::User>>(update.records)) {
             if (user.name && (update.type == protocol::UpdateType::add_user || user.old_name))
-                added_.push_back(*user.name);
+                added.push_back({*user.name, calendar::now() + controller_look_up_seconds, told});
         }
-        changed_.notify_all();
     }
+    if (added.empty()) return;
+    std::unique_lock lock(mutex_);
+    added_.insert(added_.end(), added.begin(), added.end());
+    changed_.notify_all();
+    changed_.wait_until(lock, told, [&] { return added_.empty() && !is_looking_; });
 }
 
 void PendingUnixUsers::run(const std::stop_token& stop) {
@@ -61,6 +67,7 @@ void PendingUnixUsers::run(const std::stop_token& stop) {
 
         std::unique_lock lock(mutex_);
         first_look_until_ = {};
+        is_looking_ = false;
         changed_.notify_all();
         changed_.wait_until(lock, stop, pending_due, [&] { return !added_.empty(); });
     }
@@ -69,10 +76,11 @@ void PendingUnixUsers::run(const std::stop_token& stop) {
 /// Names that were just added come first, and the others only if `all`.
 void PendingUnixUsers::look_up_pending(bool all, const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
-    const std::vector<std::string> added = std::exchange(added_, {});
+    const std::vector<Pending> added = std::exchange(added_, {});
+    is_looking_ = !added.empty();
     lock.unlock();
     std::size_t count = added.size() + (all ? std::min(pending_.size(), pending_look_ups_at_once) : 0);
-    for (const std::string& name : added) pending_.push_front({name, calendar::now() + controller_look_up_seconds});
+    pending_.insert(pending_.begin(), added.begin(), added.end());
 
     for (; count > 0 && !stop.stop_requested(); --count) {
         // It goes to the back first, so that a name whose look-up fails holds up no other.
@@ -86,7 +94,8 @@ bool PendingUnixUsers::is_settled(Pending& user) {
     const bool was_missing = std::exchange(user.was_missing, true);
     if (calendar::now() >= user.until) return true;
     if (!os::unix_uid(user.name)) return false;
-    if (was_missing) {
+    // An account that we found after the controllers were told may have come after they looked.
+    if (was_missing || Clock::now() > user.told) {
         protocol::Updates updates;
         storage::admin::reintroduce_user(*pool_.acquire(), user.name, updates);
         controllers_.publish(std::move(updates));

@@ -25,7 +25,8 @@ public:
     /// Waits until the stored names have been looked up once, but not beyond 5 s after `start`.
     void await_stored_users();
 
-    /// Takes the names of the users that a commit has added or renamed. It never blocks.
+    /// Takes the names of the users that a commit has added or renamed. Call it before the controllers are told: it
+    /// gives our first look-up a quarter of a second to come before theirs.
     void note(const protocol::Updates& committed);
 
 private:
@@ -33,8 +34,9 @@ private:
 
     struct Pending {
         std::string name;
-        Time until = 0;            ///< When we stop looking.
-        bool was_missing = false;  ///< Our first look-up found nothing, so the controllers' will not have either.
+        Time until = 0;          ///< When we stop looking.
+        Clock::time_point told;  ///< When the controllers hear of the name, at the latest.
+        bool was_missing = false;
     };
 
     void run(const std::stop_token& stop);
@@ -46,7 +48,8 @@ private:
     Controllers& controllers_;
     std::mutex mutex_;
     std::condition_variable_any changed_;
-    std::vector<std::string> added_;
+    std::vector<Pending> added_;
+    bool is_looking_ = false;  ///< The thread has taken names from `added_`, and is not done with them.
     Clock::time_point first_look_until_;
     // Only the thread uses these two.
     std::deque<Pending> pending_;
