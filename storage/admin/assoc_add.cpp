@@ -89,6 +89,8 @@ public:
         const AssocNode& added = tree_.insert(std::move(node));
         Association effective = tree_.effective(added);
         if (effective.user && !may_use_default_qos(effective)) throw refusal(Code::no_remove_default_qos);
+        // In this order: a controller that saw two defaults could settle on the old one, and then be left with none.
+        if (is_default) drop_other_defaults(edit_, cluster_, *added.own.user, *added.own.account);
         append(edit_.updates, UpdateType::add_assoc, std::move(effective));
         added_.emplace_back(&added.own, values.told());
         return &added.own;
@@ -96,9 +98,6 @@ public:
 
     /// Settles the users' defaults, and writes the audit rows.
     void finish() {
-        for (const auto& [assoc, words] : added_) {
-            if (assoc->is_default) drop_other_defaults(edit_, cluster_, *assoc->user, *assoc->account);
-        }
         for (const std::string& user : users_) ensure_default(user);
         // slurmdbd records a list twice, and the ids of all later audit rows follow from that.
         for (int copies = form_ == Form::list ? 2 : 1; copies > 0; --copies) {

@@ -84,7 +84,9 @@ void check_level(AdminLevel level) {
     if (level > AdminLevel::administrator) throw Error(Code::invalid_argument, "There is no such admin level");
 }
 
-void add_user(Edit& edit, const std::string& name, const User& given) {
+enum class UserForm { pattern, list };
+
+void add_user(Edit& edit, const std::string& name, const User& given, UserForm form) {
     if (name.empty()) throw refusal(Code::user_id_missing);
     check_level(given.admin_level);
     const AdminLevel level = std::max(given.admin_level, AdminLevel::none);
@@ -92,7 +94,13 @@ void add_user(Edit& edit, const std::string& name, const User& given) {
     // A controller ignores the addition of a user whom it knows.
     const UpdateType type = user_exists(edit.db, name) ? UpdateType::modify_user : UpdateType::add_user;
     put_row(edit, user_table, {{"name", name}}, values);
-    append(edit.updates, type, User{.admin_level = level, .default_qos = 0, .name = name});
+    User update{.admin_level = level, .default_qos = 0, .name = name};
+    // slurmdbd passes a listed user on as it came, and scontrol shows that.
+    if (form == UserForm::list && type == UpdateType::add_user) {
+        update.admin_level = given.admin_level;
+        update.default_wckey = given.default_wckey;
+    }
+    append(edit.updates, type, std::move(update));
     for (const Coordinator& role : items(given.coordinated)) add_coordinators(edit, {text(role.name)}, {name});
     audit(edit, MessageType::add_users, name, given.admin_level == AdminLevel::not_set ? "" : values.told());
 }
@@ -167,8 +175,7 @@ std::string add_users(Edit& edit, const AddUsers& request, const std::function<v
     Strings added;
     for (const std::string& name : *pattern.users) {
         if (user_exists(edit.db, name)) continue;
-        add_user(edit, name, request.changes);
-
+        add_user(edit, name, request.changes, UserForm::pattern);
         added.push_back(name);
     }
     approve_place();
@@ -189,7 +196,7 @@ void add_users(Edit& edit, const std::vector<User>& users) {
     std::vector<Association> assocs;
     std::vector<Wckey> wckeys;
     for (const User& user : users) {
-        add_user(edit, text(user.name), user);
+        add_user(edit, text(user.name), user, UserForm::list);
         std::ranges::copy(items(user.assocs), std::back_inserter(assocs));
         std::ranges::copy(items(user.wckeys), std::back_inserter(wckeys));
     }

@@ -1,14 +1,15 @@
 """Random sacctmgr sessions on a small site. After every change, the listings and the controller must agree."""
 
-import re
 import time
 from collections import Counter
 from random import Random
 
+from catching_up import catches_up
 from changes import Changes
 from declared import declared
 from differences import Difference, Report, shrink
-from labs import Lab, Pair
+from labs import Pair
+from listings import LISTINGS, controller, listings, without_ids
 
 SESSION_STEPS = 60
 SITE = """
@@ -38,49 +39,6 @@ insert into {cluster}_job_table (id_job, job_name, account, id_assoc, id_user, i
 select 7, 'job', acct, id_assoc, 0, 0, {qos}, 0, 0, 1, 0, 0, 0, 1, 'gpu', 1, {state}, 1700000000, 1700000000, {end}
 from {cluster}_assoc_table where acct = '{account}' and user = 'user4';
 """
-ASSOCIATION_FIELDS = (
-    "cluster,account,user,partition,parentname,lineage,share,priority,grpjobs,grpsubmitjobs,grpwall,grptres,"
-    "grptresmins,grptresrunmins,maxjobs,maxjobsaccrue,minpriothresh,maxsubmitjobs,maxwall,maxtres,maxtrespernode,"
-    "maxtresmins,qos,defaultqos,comment,flags")
-LISTINGS = {
-    "associations": f"show assoc format={ASSOCIATION_FIELDS}",
-    "own limits": f"show assoc withdeleted woplimits withrawqoslevel format={ASSOCIATION_FIELDS}",
-    "defaults": "show assoc onlydefaults format=cluster,user,account,partition",
-    "accounts": "show account withcoord withdeleted format=account,description,organization,flags,coordinators",
-    "users": "show user withcoord withdeleted format=user,defaultaccount,defaultwckey,adminlevel,coordinators",
-    "qos": "show qos withdeleted format=name,description,priority,gracetime,preempt,preemptmode,preemptexempttime,"
-           "flags,usagethreshold,usagefactor,limitfactor,grptres,grptresmins,grpjobs,grpwall,maxtres,maxtrespernode,"
-           "maxwall,maxtrespu,maxjobspu,maxtrespa,maxsubmitjobspa,maxtresrunminspu,mintres",
-    "resources": "show resource withclusters withdeleted",
-    "wckeys": "show wckey format=cluster,user,wckey",
-    "transactions": "show transactions format=action,actor,cluster,where,info",
-}
-
-
-def without_ids(line: str) -> str:
-    """A refused change uses up other ids than in slurmdbd, which is declared. Times are masked too."""
-    line = re.sub(r"\b(id_assoc|id_wckey|id_parent|def_qos_id|id|ID)='?\d+'?", r"\1=<id>", line)
-    return re.sub(r"usec=\d+|\b1\d{9}\b|\d{4}-\d\d-\d\dT[\d:]{8}", "<time>", line)
-
-
-def listings(lab: Lab) -> dict[str, list[str]]:
-    """All of them from one sacctmgr, which echoes its prompt before each."""
-    text = "\n".join(lab.run("sacctmgr -P <<'END'\n" + "\n".join(LISTINGS.values()) + "\nEND"))
-    found = {}
-    for name, part in zip(LISTINGS, re.split(r"^sacctmgr:.*$", text, flags=re.M)[1:]):
-        header, *rows = [line.replace(" || ", " or ").split("|") for line in part.strip().splitlines()]
-        found[name] = [without_ids("|".join(f"{key}={cell}" for key, cell in zip(header, row) if cell)) for row in rows]
-    return found
-
-
-def controller(lab: Lab) -> list[str]:
-    """A line for each record that the controller holds, with only the limits that are set."""
-    text = "\n".join(lab.run("scontrol -o show assoc_mgr"))
-    text = re.sub(r"(ParentAccount=[^ (]*|^QOS=[^ (]*)\(\d+\)", r"\1", text, flags=re.M)
-    text = re.sub(r"/Norm/Level/Factor(=\d+)\S*| UsageRaw\S*", r"\1", text)
-    text = re.sub(r"[\w/:]+=N\([\d.]+\),?", "", text)
-    text = re.sub(r"\b(Grp|Max|Min)\w+=(?= |$)", "", text, flags=re.M)
-    return sorted(without_ids(" ".join(line.split())) for line in text.splitlines())
 
 
 class Session:
@@ -94,7 +52,7 @@ class Session:
 
     def controllers(self, command: str, settled: bool) -> Difference:
         """An update may be on its way, so this waits for the two to agree, unless the step is `settled` to differ."""
-        deadline = time.monotonic() + 20
+        deadline = time.monotonic() + 10
         while True:
             held = Difference(command, "controller", *self.pair.both(controller))
             if held.slurmdbd == held.candidate or time.monotonic() > deadline:
@@ -118,6 +76,8 @@ class Session:
             found.append(self.controllers(command, settled=any(each.slurmdbd != each.candidate for each in found)))
         found = [difference for difference in found if difference.slurmdbd != difference.candidate]
         self.diverged = any(difference.aspect not in ("output", "transactions") for difference in found)
+        for difference in found:
+            difference.before = "\n".join(line for lines in before[0].values() for line in lines)
         return found
 
 
@@ -131,10 +91,14 @@ def make_site(pair: Pair) -> str:
     return pair.slurmdbd.dump()
 
 
-def undeclared(found: list[Difference], report: Report) -> Difference | None:
-    """The first of a step's differences that is not declared."""
+def undeclared(session: Session, command: str, report: Report) -> Difference | None:
+    """Takes a step, and gives the first of its differences that is not declared."""
+    found = session.step(command)
     for place, difference in enumerate(found):
         if not (row := declared(difference)):
+            if name := catches_up(session.pair, found):
+                report.declared[name] += 1
+                break
             difference.also = [other.aspect for other in found[place + 1:]]
             return difference
         report.declared[row.name] += 1
@@ -151,7 +115,7 @@ def run(pair: Pair, rng: Random, steps: int, tries: int, report: Report) -> None
         for step in range(step + 1, min(step + SESSION_STEPS, steps) + 1):
             changes.look(session.state[0])
             earlier = list(session.changes)
-            if first := undeclared(session.step(changes.next()), report):
+            if first := undeclared(session, changes.next(), report):
                 new.append((step, earlier, first))
             if session.diverged:
                 break
@@ -175,6 +139,6 @@ def replay(pair: Pair, text: str, report: Report) -> int:
         for command in [line for line in paragraph.splitlines() if not line.startswith("#")]:
             step += 1
             earlier = list(session.changes)
-            if difference := undeclared(session.step(command), report):
+            if difference := undeclared(session, command, report):
                 report.add(step, earlier + [command], difference)
     return step

@@ -15,6 +15,7 @@ class Declared(NamedTuple):
     slurmdbd: str = ""
     candidate: str = ""
     whole_step: bool = False  # what is stored differs too
+    before: str = ""  # searched in slurmdbd's listings from before the command
 
 
 TABLE = [
@@ -30,6 +31,18 @@ TABLE = [
     Declared("a coordinator's own default account", r"^as (\w+) .* name=\1 .*set defaultaccount=", "output",
              "Nothing modified", "", True),
     Declared("UsersAreCoords and sub-accounts", "UsersAreCoords", "accounts", "Coord Accounts", "", True),
+    Declared("an association that is added again stays", " load ", "associations|own limits|transactions", ".", "",
+             True, before="UsersAreCoords"),
+    Declared("load adds a user with wckeys", " load ", whole_step=True,
+             before=r"\A(?!(?=.*v100\|User=user3\|WCKey=fusion)(?=.*v100\|User=user4\|WCKey=fusion))"),
+    Declared("a list and an edit of it in one command", r"(qos|preempt)=\S* .*\1[-+]=|(qos|preempt)[-+]=.* \2=",
+             "associations|own limits|transactions", r"QOS=[^|]*[-+]\w|preempt=if", "", True),
+    Declared("a coordinator selects by default wckey", r"^as .* where defaultwckey=", "output",
+             "Data has not changed|Nothing modified", "", True),
+    Declared("rights before a missing parent", r"^as .* add account", "output", "No parent account", "privilege"),
+    Declared("the last edit of a QOS counts", r"qos[-+]=\S*\b(\w+)\b.* qos[-+]=\S*\b\1\b", "own limits|transactions",
+             whole_step=True),
+    Declared("default accounts in the order of the tree", "remove (account|user)", "output", "^$", "^$"),
     Declared("a share that does not exist", r"remove resource .*cluster=", "output", "Deleting", "Nothing", True),
     Declared("keeps the connection after a refusal", "", "output", "has hung up"),
     Declared("the cause in place of No error", "", "output", "No error", "stderr"),
@@ -60,6 +73,7 @@ def declared(difference: Difference) -> Declared | None:
     texts = [difference.command, difference.aspect]
     texts += ["\n".join(difference.only(side)) for side in ("slurmdbd", "candidate")]
     for row in TABLE:
-        if all(re.search(pattern, text, re.S) for pattern, text in zip(row[1:5], texts)):
+        pairs = [*zip(row[1:5], texts), (row.before, difference.before)]
+        if all(re.search(pattern, text, re.S) for pattern, text in pairs):
             return row
     return None

@@ -16,6 +16,7 @@ class Difference:
     slurmdbd: list[str]
     candidate: list[str]
     also: Sequence[str] = ()  # the other aspects that differ
+    before: str = ""  # slurmdbd's listings before the command
 
     @property
     def order_only(self) -> bool:
