@@ -181,7 +181,7 @@ Strings EntityRights::removable_users(const UserQuery& query, bool after_associa
     for (const User& user : list_users(db_, {.assoc = {.users = names}, .with_assocs = 1})) {
         for (const Association& assoc : items(user.assocs)) require(coordinates(assoc.account));
         if (!has_rights_beyond_reach(user)) continue;
-        require(after_associations && !filled(user.assocs));
+        require(after_associations && !filled(user.assocs) && user.admin_level != AdminLevel::administrator);
         std::erase(names, *user.name);
     }
     return names;
