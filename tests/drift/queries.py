@@ -70,6 +70,10 @@ def run(pair: Pair, rng: Random, steps: int, tries: int, report: Report) -> None
             return differs and again.order_only == difference.order_only and not declared(again)
 
         difference = ask(options)
+        if any("Connection refused" in line for line in difference.slurmdbd):
+            report.declared["slurmdbd has died"] += 1
+            pair.slurmdbd.lab("start", "dbd")
+            difference = ask(options)
         report.effective += sum("|" in line for line in difference.slurmdbd) > 1
         if difference.slurmdbd == difference.candidate:
             continue

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "storage/admin/accounts.hpp"
 #include "storage/admin/assoc_tree.hpp"
 #include "storage/admin/clusters.hpp"
@@ -28,6 +29,15 @@ Text governing_account(const Association& assoc) {
 }
 
 }  // namespace
+
+Strings overseeing_accounts(const Association& assoc) {
+    Strings accounts{text(assoc.account)};
+    if (!(assoc.flags & assoc_flag::deleted)) return accounts;
+    for (const std::string_view above : split(account_lineage(assoc), '/')) {
+        if (!above.empty()) accounts.emplace_back(above);
+    }
+    return accounts;
+}
 
 EntityRights::EntityRights(Call& call)
     : caller_(call.caller()),
@@ -65,7 +75,8 @@ bool EntityRights::coordinates(const Text& account) const {
 }
 
 bool EntityRights::is_within_reach(const Association& assoc) const {
-    return is_self(assoc.user) || coordinates(assoc.account);
+    return is_self(assoc.user) || std::ranges::any_of(overseeing_accounts(assoc),
+                                                      [&](const std::string& account) { return coordinates(account); });
 }
 
 void EntityRights::check_coordinates(const Strings& accounts) const {

@@ -8,6 +8,9 @@
 
 namespace tally::daemon {
 
+/// The accounts whose coordinators may see an association: its own and, once it is removed, those that were above it.
+std::vector<std::string> overseeing_accounts(const protocol::Association& assoc);
+
 /// What one caller may do to single accounts, users and associations, and may see of them.
 /// Operators and those above may do all of it; the route table says who may ask at all.
 ///

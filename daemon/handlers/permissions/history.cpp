@@ -47,7 +47,7 @@ std::vector<std::string> accounts_of_jobs(Call& call, JobQuery query) {
                                      .flags = assoc_query_flag::with_deleted,
                                      .ids = std::vector(of_cluster.begin(), of_cluster.end())};
         for (const Association& assoc : storage::admin::list_associations(call.db(), named))
-            accounts.push_back(*assoc.account);
+            std::ranges::move(overseeing_accounts(assoc), std::back_inserter(accounts));
     }
     return accounts;
 }
