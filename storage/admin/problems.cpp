@@ -31,10 +31,13 @@ void add_accounts_without_users(Connection& db, const ClusterName& cluster, cons
                                 std::vector<Association>& found) {
     const Filter filter =
         live_rows().any_of("acct", query.accounts).any_of("user", query.users).any_of("`partition`", query.partitions);
+    // As in slurmdbd, a removed user still counts, unless the account has moved since.
+    const Identifier table = cluster.table("assoc");
     Rows rows =
         db.query(Sql("select acct, nullif(parent_acct, '') from ? where user = '' and ? and id_assoc not in"
-                     " (select id_parent from ? where user != '') order by acct",
-                     cluster.table("assoc"), filter.sql(), cluster.table("assoc")));
+                     " (select u.id_parent from ? u join ? a on a.id_assoc = u.id_parent"
+                     " where u.user != '' and locate(a.lineage, u.lineage) = 1) order by acct",
+                     table, filter.sql(), table, table));
     while (rows.next()) {
         found.push_back(
             problem(Problem::account_without_users,

@@ -63,6 +63,8 @@ TABLE = [
     Declared("nodes filter each cluster", r"sacct(?=.* -L).* -N |sreport .* -a .* nodes="),
     Declared("nodes filter each cluster", r"list reservation(?=.* nodes=).* clusters=\w+,"),
     Declared("nodes filter each cluster", r"list event(?=.* nodes=).* (all_clusters|clusters=\w+,)", slurmdbd="^$"),
+    Declared("events by node and time", "list event", "", "^$", "^$"),
+    Declared("users and their defaults", r"list user(?=.* users=).* default(account|wckey)=", candidate="^$"),
     Declared("each cluster's instances end by themselves", r"list instance.* clusters=\w+,", candidate="Unknown"),
     Declared("whole heterogeneous jobs on each cluster", r"sacct(?=.* -L)(?=.* -j ).* --whole-hetjob=yes", "", "^$",
              r"\d\+\d"),
