@@ -40,7 +40,8 @@ Strings qos_list(const std::vector<const AssocNode*>& ancestry, bool raw) {
                 list.push_back(entry);
             } else if (sign == '-') {
                 std::erase(list, id);
-            } else if (!has_name(list, id)) {
+            } else if (sign == '+' &&
+                       !has_name(list, id)) {  // slurmdbd may store an edit without a sign, and ignores it
                 list.push_back(id);
             }
         }

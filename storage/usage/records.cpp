@@ -110,12 +110,12 @@ private:
         limits.of_user = rows.get<bool>(1);
         if (rows.get<u32>(2)) limits.preferred = rows.get<u32>(2);
         if (!rows.view(3).empty()) limits.allowed.clear();
-        for_each_id(rows.get<std::string>(3) + ',' + rows.get<std::string>(4), [&](char sign, u32 qos) {
-            if (sign == '-') {
-                limits.allowed.erase(qos);
-            } else {
-                limits.allowed.insert(qos);
-            }
+        for_each_id(rows.view(3), [&](char sign, u32 qos) {
+            if (sign != '-') limits.allowed.insert(qos);
+        });
+        for_each_id(rows.view(4), [&](char sign, u32 qos) {
+            if (sign == '+') limits.allowed.insert(qos);
+            if (sign == '-') limits.allowed.erase(qos);
         });
         return limits;
     }

@@ -85,3 +85,10 @@ TEST_CASE("names with quotes are only data") {
     CHECK(remove_accounts(edit, {.assoc = {.accounts = Strings{name}}}) == Strings{name});
     CHECK(list_associations(site.db, {}).size() == 2);
 }
+
+TEST_CASE_METHOD(LargeSite, "a stored edit of QOS without a sign grants nothing") {
+    // As slurmdbd stores `add user qos-=a qos=b qos+=c`.
+    db.execute(Sql("update v100_assoc_table set qos = ',1,2,' where acct = 'root' and user = ''"));
+    db.execute(Sql("update v100_assoc_table set delta_qos = ',-2,3,+4,' where user = 'u0'"));
+    CHECK(list_associations(db, {.users = Strings{"u0"}}).at(0).qos == Strings{"1", "4"});
+}
