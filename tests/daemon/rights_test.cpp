@@ -8,6 +8,7 @@
 #include "storage/admin/clusters.hpp"
 #include "storage/admin/coordinators.hpp"
 #include "storage/admin/users.hpp"
+#include "storage/schema/clusters.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/database.hpp"
 
@@ -46,25 +47,30 @@ AddUsers new_user(const std::string& account, User user = {}) {
     return {{.accounts = Strings{account}, .users = Strings{"novice"}}, std::move(user)};
 }
 
-AddAccounts new_account(const std::string& name, const std::string& parent) {
-    return {{.accounts = Strings{name}, .assoc = {.parent_account = parent}}};
+AddAccounts new_account(const std::string& name, const std::string& parent, List<std::string> clusters = {}) {
+    return {{.accounts = Strings{name}, .assoc = {.parent_account = parent}, .clusters = std::move(clusters)}};
 }
 
 /// The coordinator has "science", with "physics" below it. The member is in "physics", and the operator in "arts".
+/// The cluster "annex" has no users, and lacks "arts".
 class Site {
 public:
     explicit Site(common::Config config = {}) : loaded_(LoadedConfig(std::move(config))) {
         namespace admin = storage::admin;
         services_.reconfigure = [] {};
+        storage::create_cluster_tables(scratch_.db, storage::ClusterName("annex"));
         storage::Change change{scratch_.db, "root"};
         admin::Edit edit{change, {.default_qos = {1}}};
-        admin::add_clusters(edit, {Cluster{.name = "v100"}});
+        admin::add_clusters(edit, {Cluster{.name = "v100"}, Cluster{.name = "annex"}});
         admin::add_accounts(edit, new_account("science", "root"), [] {});
-        admin::add_accounts(edit, new_account("arts", "root"), [] {});
+        admin::add_accounts(edit, new_account("arts", "root", Strings{"v100"}), [] {});
         admin::add_accounts(edit, new_account("physics", "science"), [] {});
         const auto add = [&](const char* user, const char* account, AdminLevel level) {
             admin::add_users(edit,
-                             {{.accounts = Strings{account}, .users = Strings{user}, .wckeys = Strings{"key"}},
+                             {{.accounts = Strings{account},
+                               .clusters = Strings{"v100"},
+                               .users = Strings{user},
+                               .wckeys = Strings{"key"}},
                               {.admin_level = level}},
                              [] {});
         };
@@ -214,6 +220,7 @@ std::vector<Row> tree_rows() {
         row(coordinator, Type::add_accounts_cond, new_account("plasma", "physics")),
         row(operator_, Type::add_accounts_cond, new_account("plasma", "arts"), "elsewhere"),
         row(operator_, Type::add_accounts_cond, new_account("arts", "physics"), "another's account"),
+        row(coordinator, Type::add_accounts_cond, new_account("arts", "physics", Strings{"v100"}), "that is there already"),
         row(coordinator, Type::add_accounts, one(Account{.description = "d", .name = "plasma", .organization = "o"})),
         row(operator_, Type::add_accounts, one(Account{.description = "d", .name = "arts", .organization = "o"}), "overwriting"),
         row(coordinator, Type::add_users_cond, new_user("physics")),
@@ -295,7 +302,7 @@ TEST_CASE("PrivateData leaves users their own records, and coordinators those of
 
 TEST_CASE("PrivateData=usage hides only what comes with usage") {
     Site site({.private_data = static_cast<u16>(common::Private::usage)});
-    CHECK(site.shown(member, Type::get_assocs, AssociationQuery{}, &Association::user).size() == 10);
+    CHECK(site.shown(member, Type::get_assocs, AssociationQuery{}, &Association::user).size() == 14);
     for (const u32 flags : {assoc_query_flag::with_usage, assoc_query_flag::ungrouped_usage}) {
         CHECK(site.shown(member, Type::get_assocs, AssociationQuery{.flags = flags}, &Association::user) ==
               Strings{"member"});

@@ -15,7 +15,7 @@ class Declared(NamedTuple):
     slurmdbd: str = ""
     candidate: str = ""
     whole_step: bool = False  # what is stored differs too
-    before: str = ""  # searched in slurmdbd's listings from before the command
+    before: str = ""  # searched in the command, and on the lines after it slurmdbd's listings from before it
 
 
 TABLE = [
@@ -31,18 +31,22 @@ TABLE = [
     Declared("a coordinator's own default account", r"^as (\w+) .* name=\1 .*set defaultaccount=", "output",
              "Nothing modified", "", True),
     Declared("UsersAreCoords and sub-accounts", "UsersAreCoords", "accounts", "Coord Accounts", "", True),
+    Declared("UsersAreCoords and sub-accounts", " add user ", "accounts", "Coord Accounts", "", True,
+             before=r"\nAccount=root\|[^\n]*Flags=UsersAreCoords"),
     Declared("an association that is added again stays", " load ", "associations|own limits|transactions", ".", "",
              True, before="UsersAreCoords"),
     Declared("load adds a user with wckeys", " load ", whole_step=True,
              before=r"\A(?!(?=.*v100\|User=user3\|WCKey=fusion)(?=.*v100\|User=user4\|WCKey=fusion))"),
+    Declared("load makes a coordinator", " load ", "transactions", "^$", r"\A(Action=Add Account Coord[^\n]*\n?)+\Z"),
     Declared("a list and an edit of it in one command", r"(qos|preempt)=\S* .*\1[-+]=|(qos|preempt)[-+]=.* \2=",
              "associations|own limits|transactions", r"QOS=[^|]*[-+]\w|preempt=if", "", True),
     Declared("a list and an edit of it in one command", r" add .*qos[-+]=.* qos=\w", "associations|own limits", "QOS=",
              "QOS=", True),
     Declared("a coordinator selects by defaults", r"^as .* where default(account|wckey)=", "output",
              "Data has not changed|Nothing modified", "", True),
-    Declared("rights before a missing parent", r"^as .* add account", "output", "No parent account", "privilege"),
-    Declared("rights before an account that exists", r"^as .* add account", "output", "Already existing", "privilege"),
+    Declared("rights before another fault", "^as ", "output", "No parent account|access to their default qos",
+             "privilege"),
+    Declared("rights before another fault", r"^as .* add account", "output", "Already existing", "privilege"),
     Declared("the last edit of a QOS counts", r"qos[-+]=\S*\b(\w+)\b.* qos[-+]=\S*\b\1\b", "own limits|transactions",
              whole_step=True),
     Declared("default accounts in the order of the tree", "remove (account|user)", "output", "^$", "^$"),
@@ -53,10 +57,14 @@ TABLE = [
              "accounts|users", "", "Coord Accounts=|Admin=(Operator|Administrator)", True),
     Declared("a member with rights elsewhere stays a user", r"^as .* remove user .*(account|cluster|partition)=",
              "transactions", "Remove Users", "^$", True, before="Admin=Operator"),
-    Declared("a user without a uid keeps their default wckey", r"add user \S*ghost.* wckey=", "users",
-             r"\AUser=ghost\|[^\n]*\Z", "Def WCKey", True),
+    Declared("a member with rights elsewhere stays a user", r"^as .* remove user where name=\S+$", "output", "",
+             "privilege", True,
+             before=r"\A[^\n]*name=\S*\b(\w+)\b.*\nUser=\1\|[^\n]*(Admin=(Operator|Administrator)|Coord Accounts=)"),
+    Declared("a user keeps their default wckey", r"add user(?!.*defaultwckey).* wckey=", "users|transactions",
+             "Def WCKey|wckey_name.*is_def=1", "Def WCKey|wckey_name.*is_def=0", True,
+             before=r"\A[^\n]*add user \S*\b(\w+)\b.*\nUser=\1\|[^\n]*Def WCKey="),
     Declared("every new user gets the default account", r"add user \w+,\w+ .*partition=.*defaultaccount=",
-             "defaults|transactions", "Account=|is_def=0|^$", "Account=|is_def=1", True),
+             "defaults|transactions", "Account=|is_def=0|^$", "Account=|is_def=1|^$", True),
     Declared("a new limit less 8 is 0", r"add (account|user|qos) .*-=8", "associations|qos", "=8", "=0", True),
     Declared("those who have a QOS now", r"(modify|remove) user where qos=", "output", whole_step=True),
     Declared("those who have a QOS now", r"list (assoc|account|user)\b.* qos="),
@@ -83,7 +91,7 @@ def declared(difference: Difference) -> Declared | None:
     texts = [difference.command, difference.aspect]
     texts += ["\n".join(difference.only(side)) for side in ("slurmdbd", "candidate")]
     for row in TABLE:
-        pairs = [*zip(row[1:5], texts), (row.before, difference.before)]
+        pairs = [*zip(row[1:5], texts), (row.before, f"{difference.command}\n{difference.before}")]
         if all(re.search(pattern, text, re.S) for pattern, text in pairs):
             return row
     return None

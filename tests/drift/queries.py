@@ -18,6 +18,12 @@ MEMBERS = """select id_assoc, a.user, acct, ifnull(id_wckey, 0), ifnull(wckey_na
 ROLLED_UP = """delete from {0}_last_ran_table; insert into {0}_last_ran_table values
     (unix_timestamp() div 3600 * 3600, unix_timestamp(curdate()), unix_timestamp(date_format(now(), '%Y-%m-01')));"""
 
+TREE_DEPTH_MAX = 10
+MENDED_LINEAGES = """update {0}_assoc_table a join {0}_assoc_table parent on parent.id_assoc = a.id_parent
+    set a.lineage = concat(parent.lineage, if(a.user = '', a.acct, concat('0-', a.user)), '/',
+                           if(a.`partition` = '', '', concat(a.`partition`, '/')))
+    where not a.deleted and left(a.lineage, length(parent.lineage)) != parent.lineage;"""
+
 
 def change(lab: Lab, changes: Changes, count: int, removals: bool) -> None:
     for number in range(count):
@@ -41,6 +47,10 @@ def make_history(pair: Pair, rng: Random) -> str:
     slurmdbd.lab("start", "dbd")
     slurmdbd.run("sacctmgr -i rollup 2024-02-01 2024-04-01")
     change(slurmdbd, changes, 25, removals=True)  # so that some of those who ran jobs have gone or moved
+    # Two declared faults of slurmdbd, which would show in many answers.
+    slurmdbd.run("sacctmgr -i modify account where name=root set flags=NoUsersAreCoords")
+    for cluster in CLUSTERS:
+        slurmdbd.sql(MENDED_LINEAGES.format(cluster) * TREE_DEPTH_MAX)
     slurmdbd.sql("update txn_table set timestamp = unix_timestamp('2024-02-25') + id * 3600")
     return slurmdbd.dump()
 

@@ -93,9 +93,15 @@ void EntityRights::check_may_add() const {
 }
 
 /// Coordinators hold accounts by name, so placing another's account below their own would give them that too.
-bool EntityRights::is_placed_elsewhere(const std::string& account) const {
-    return !coordinates(account) &&
-           !list_associations(db_, {.accounts = Strings{account}, .users = Strings{""}}).empty();
+/// Where a cluster has the account already, the addition leaves it in its place.
+bool EntityRights::would_gain(const std::string& account, const List<std::string>& clusters) const {
+    if (coordinates(account)) return false;
+    const auto placed = list_associations(db_, {.accounts = Strings{account}, .users = Strings{""}});
+    const auto lacks_it = [&](const storage::ClusterName& cluster) {
+        return std::ranges::none_of(
+            placed, [&](const Association& assoc) { return same_name(text(assoc.cluster), cluster.str()); });
+    };
+    return !placed.empty() && std::ranges::any_of(chosen_clusters(db_, clusters), lacks_it);
 }
 
 /// A coordinator can hand out only QOS that the account has, and only by naming them all.
@@ -113,7 +119,8 @@ void EntityRights::check_place(const AddAccounts& request) const {
     const AssociationPattern& pattern = request.query;
     require(coordinates(governing_account({.parent_account = pattern.assoc.parent_account})), "\n");
     for (const std::string& account : items(pattern.accounts)) {
-        require(!is_placed_elsewhere(account) && may_grant(pattern.assoc.qos, account, pattern.clusters), "\n");
+        require(!would_gain(account, pattern.clusters) && may_grant(pattern.assoc.qos, account, pattern.clusters),
+                "\n");
     }
 }
 
@@ -160,7 +167,7 @@ void EntityRights::check(const std::vector<Association>& additions) const {
     if (is_operator()) return;
     for (const Association& assoc : additions) {
         require(coordinates(governing_account(assoc)));
-        require(filled(assoc.user) || !is_placed_elsewhere(text(assoc.account)));
+        require(filled(assoc.user) || !would_gain(text(assoc.account), Strings{text(assoc.cluster)}));
         require(may_grant(assoc.qos, assoc.account, Strings{text(assoc.cluster)}));
     }
 }
