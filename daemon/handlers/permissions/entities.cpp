@@ -62,7 +62,10 @@ void EntityRights::learn_all_accounts() const {
 bool EntityRights::is_self(const Text& user) const { return caller_.user && user && same_name(*caller_.user, *user); }
 
 bool EntityRights::is_only_self(const List<std::string>& users) const {
-    return items(users).size() == 1 && is_self(users->front());
+    if (items(users).size() != 1) return false;
+    const std::string& name = users->front();
+    // Somebody who has not been added may name themselves too, and finds nothing to change.
+    return is_self(name) || (name == caller_.unix_name && !user_exists(db_, name));
 }
 
 bool EntityRights::coordinates(const Text& account) const {
