@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 namespace tally {
 
@@ -43,6 +44,13 @@ std::string lower_case(std::string_view text) {
     std::string lower(text);
     std::ranges::transform(lower, lower.begin(), lower_letter);
     return lower;
+}
+
+std::string upper_case(std::string_view text) {
+    std::string upper(text);
+    std::ranges::transform(upper, upper.begin(),
+                           [](unsigned char letter) { return static_cast<char>(std::toupper(letter)); });
+    return upper;
 }
 
 bool equal_ignoring_case(std::string_view left, std::string_view right) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
-#include <set>
 
 #include "base/text.hpp"
 #include "storage/db/columns.hpp"
@@ -108,15 +107,19 @@ bool concerns(const AuditEntry& entry, const AuditQuery& query, Holders& holders
     });
 }
 
+/// Each name once. The server sorts by capitals, which puts `_` after the letters.
+Text listed(const std::vector<Holder>& holders, std::string Holder::* field) {
+    std::map<std::string, std::string> by_capitals;
+    for (const Holder& holder : holders) by_capitals.emplace(upper_case(holder.*field), holder.*field);
+    Strings names;
+    for (auto& [capitals, name] : by_capitals) names.push_back(std::move(name));
+    return null_if_empty(join(names, ","));
+}
+
 void name_holders(AuditEntry& entry, Holders& holders) {
-    std::set<std::string> accounts;
-    std::set<std::string> users;
-    for (const Holder& holder : holders.named_by(entry)) {
-        accounts.insert(holder.account);
-        users.insert(holder.user);
-    }
-    entry.accounts = null_if_empty(join(Strings(accounts.begin(), accounts.end()), ","));
-    entry.users = null_if_empty(join(Strings(users.begin(), users.end()), ","));
+    const std::vector<Holder> named = holders.named_by(entry);
+    entry.accounts = listed(named, &Holder::account);
+    entry.users = listed(named, &Holder::user);
 }
 
 }  // namespace

@@ -62,6 +62,7 @@ class Session:
             time.sleep(0.1)
 
     def step(self, command: str) -> list[Difference]:
+        earlier = list(self.changes)
         slurmdbd, candidate = (list(map(without_ids, lines)) for lines in self.pair.run(command))
         found = [Difference(command, "output", slurmdbd, candidate)]
         before, self.state = self.state, self.pair.both(listings)
@@ -77,7 +78,7 @@ class Session:
         found = [difference for difference in found if difference.slurmdbd != difference.candidate]
         self.diverged = any(difference.aspect not in ("output", "transactions") for difference in found)
         for difference in found:
-            difference.before = "\n".join(line for lines in before[0].values() for line in lines)
+            difference.before = "\n".join(line for lines in [*before[0].values(), earlier] for line in lines)
         return found
 
 

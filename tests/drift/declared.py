@@ -15,7 +15,7 @@ class Declared(NamedTuple):
     slurmdbd: str = ""
     candidate: str = ""
     whole_step: bool = False  # what is stored differs too
-    before: str = ""  # searched in the command, and on the lines after it slurmdbd's listings from before it
+    before: str = ""  # searched in the command, with Difference.before on the lines after it
 
 
 TABLE = [
@@ -34,7 +34,7 @@ TABLE = [
     Declared("UsersAreCoords and sub-accounts", " add user ", "accounts", "Coord Accounts", "", True,
              before=r"\nAccount=root\|[^\n]*Flags=UsersAreCoords"),
     Declared("an association that is added again stays", " load ", "associations|own limits|transactions", ".", "",
-             True, before="UsersAreCoords"),
+             True, before="Flags=UsersAreCoords"),
     Declared("load adds a user with wckeys", " load ", whole_step=True,
              before=r"\A(?!(?=.*v100\|User=user3\|WCKey=fusion)(?=.*v100\|User=user4\|WCKey=fusion))"),
     Declared("load makes a coordinator", " load ", "transactions", "^$", r"\A(Action=Add Account Coord[^\n]*\n?)+\Z"),
@@ -44,7 +44,7 @@ TABLE = [
              "QOS=", True),
     Declared("a coordinator selects by defaults", r"^as .* where default(account|wckey)=", "output",
              "Data has not changed|Nothing modified", "", True),
-    Declared("rights before another fault", "^as ", "output", "No parent account|access to their default qos",
+    Declared("rights before another fault", "^as ", "output", r"No parent account|their default qos|Job\(s\) active",
              "privilege"),
     Declared("rights before another fault", r"^as .* add account", "output", "Already existing", "privilege"),
     Declared("the last edit of a QOS counts", r"qos[-+]=\S*\b(\w+)\b.* qos[-+]=\S*\b\1\b", "own limits|transactions",
@@ -60,6 +60,13 @@ TABLE = [
     Declared("a member with rights elsewhere stays a user", r"^as .* remove user where name=\S+$", "output", "",
              "privilege", True,
              before=r"\A[^\n]*name=\S*\b(\w+)\b.*\nUser=\1\|[^\n]*(Admin=(Operator|Administrator)|Coord Accounts=)"),
+    Declared("a member with rights elsewhere stays a user", r"^as .* remove user where default\S+$", "output", "",
+             "privilege", True,
+             before=r"\nUser=(?!root|user1|user2)[^\n]*(Admin=(Operator|Administrator)|Coord Accounts=)"),
+    Declared("a moved account's QOS count at once", r"^as .* qos\+?=", "output", "", "privilege", True,
+             before=r" set parent="),
+    Declared("a moved account's QOS count at once", r"^as .* qos\+?=", "output", "privilege", "", True,
+             before=r" set parent="),
     Declared("a user keeps their default wckey", r"add user(?!.*defaultwckey).* wckey=", "users|transactions",
              "Def WCKey|wckey_name.*is_def=1", "Def WCKey|wckey_name.*is_def=0", True,
              before=r"\A[^\n]*add user \S*\b(\w+)\b.*\nUser=\1\|[^\n]*Def WCKey="),

@@ -16,7 +16,7 @@ class Difference:
     slurmdbd: list[str]
     candidate: list[str]
     also: Sequence[str] = ()  # the other aspects that differ
-    before: str = ""  # slurmdbd's listings before the command
+    before: str = ""  # slurmdbd's listings before the command, and then the session's changes
 
     @property
     def order_only(self) -> bool:

@@ -32,7 +32,6 @@ Text governing_account(const Association& assoc) {
 
 Strings overseeing_accounts(const Association& assoc) {
     Strings accounts{text(assoc.account)};
-    if (!(assoc.flags & assoc_flag::deleted)) return accounts;
     for (const std::string_view above : split(account_lineage(assoc), '/')) {
         if (!above.empty()) accounts.emplace_back(above);
     }

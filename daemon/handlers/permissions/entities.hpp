@@ -8,7 +8,7 @@
 
 namespace tally::daemon {
 
-/// The accounts whose coordinators may see an association: its own and, once it is removed, those that were above it.
+/// The accounts whose coordinators may see an association: its own, and those that are or were above it.
 std::vector<std::string> overseeing_accounts(const protocol::Association& assoc);
 
 /// What one caller may do to single accounts, users and associations, and may see of them.

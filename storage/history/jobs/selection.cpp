@@ -188,13 +188,13 @@ void drop_earlier_runs(std::vector<Candidate>& jobs, bool by_id) {
 }  // namespace
 
 Sql visible_to(const ClusterName& cluster, const Viewer& viewer) {
-    // Nobody coordinates a removed account, but its jobs stay visible to those who coordinate an account above it.
-    Sql was_below("false");
+    // The viewer need not coordinate all that is below their accounts: it may be removed, or the trees may differ.
+    Sql is_below("false");
     for (const std::string& account : viewer.accounts)
-        was_below.append(" or locate(?, convert(a.lineage using utf8mb4))", '/' + account + '/');
-    return Sql("id_assoc in (select a.id_assoc from ? a where ? or ? or (a.deleted != 0 and (?)))",
-               cluster.table("assoc"), viewer.user ? text_in("a.user", {*viewer.user}) : Sql("false"),
-               text_in("a.acct", viewer.accounts), was_below);
+        is_below.append(" or locate(?, convert(a.lineage using utf8mb4))", '/' + account + '/');
+    return Sql("id_assoc in (select a.id_assoc from ? a where ? or ? or ?)", cluster.table("assoc"),
+               viewer.user ? text_in("a.user", {*viewer.user}) : Sql("false"), text_in("a.acct", viewer.accounts),
+               is_below);
 }
 
 void apply_default_window(JobQuery& query, Time now) {
