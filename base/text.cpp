@@ -1,7 +1,6 @@
 #include "base/text.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 namespace tally {
 
@@ -9,6 +8,10 @@ namespace {
 
 char lower_letter(char letter) {
     return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
+char upper_letter(char letter) {
+    return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
 }
 
 }  // namespace
@@ -48,8 +51,7 @@ std::string lower_case(std::string_view text) {
 
 std::string upper_case(std::string_view text) {
     std::string upper(text);
-    std::ranges::transform(upper, upper.begin(),
-                           [](unsigned char letter) { return static_cast<char>(std::toupper(letter)); });
+    std::ranges::transform(upper, upper.begin(), upper_letter);
     return upper;
 }
 

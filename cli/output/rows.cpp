@@ -6,13 +6,14 @@
 #include <nlohmann/json.hpp>
 
 #include "base/log.hpp"
+#include "base/text.hpp"
 
 namespace tally::cli {
 namespace {
 
 std::string heading_of(std::string name) {
-    for (char& letter : name) letter = letter == '_' ? ' ' : static_cast<char>(std::toupper(letter));
-    return name;
+    std::ranges::replace(name, '_', ' ');
+    return upper_case(name);
 }
 
 std::size_t characters_in(std::string_view text) {

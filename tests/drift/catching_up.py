@@ -34,7 +34,7 @@ def catches_up(pair: Pair, found: list[Difference]) -> str | None:
         restart(pair.slurmdbd, "dbd")
         if stored(pair.slurmdbd) == stored(pair.candidate):
             return "slurmdbd loads a file only in part, until it loads it again"
-    elif aspects and aspects <= {"accounts", "users"}:
+    elif aspects - {"controller"} and aspects <= {"accounts", "users", "controller"}:
         restart(pair.slurmdbd, "dbd")
         if stored(pair.slurmdbd) == stored(pair.candidate):
             return "slurmdbd has the right coordinators after its next start"
