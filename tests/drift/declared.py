@@ -21,6 +21,7 @@ class Declared(NamedTuple):
 TABLE = [
     Declared("1001=2 is not 1=2", r"sacct .* -I |list event .*cpus="),
     Declared("the tree below root", r"list assoc(?=.* withsubaccounts).* accounts=\S*root", slurmdbd="^$"),
+    Declared("the tree below root", r"list assoc(?=.* withsubaccounts)(?=.* tree).* accounts=\S*root"),
     Declared("the tree below root", r"sreport .*accounts=\S*root"),
     Declared("every condition on transactions", r"transactions(?=.*(users|accounts)=).*(action|actor|ids|start|end)=",
              slurmdbd="."),
@@ -50,6 +51,8 @@ TABLE = [
     Declared("the last edit of a QOS counts", r"qos[-+]=\S*\b(\w+)\b.* qos[-+]=\S*\b\1\b", "own limits|transactions",
              whole_step=True),
     Declared("default accounts in the order of the tree", "remove (account|user)", "output", "^$", "^$"),
+    Declared("jobs from an account's earlier place count", " remove account ", "own limits", "^$",
+             r"\A([^\n]*Flags=Deleted\n?)+\Z", True, before=r"\n[^\n]* remove account .* add account "),
     Declared("a share that does not exist", r"remove resource .*cluster=", "output", "Deleting", "Nothing", True),
     Declared("keeps the connection after a refusal", "", "output", "has hung up"),
     Declared("the cause in place of No error", "", "output", "No error", "stderr"),
