@@ -12,6 +12,12 @@
 #   s2n            the library of Slurm's TLS plugin, as $S2N_LIBRARY
 # shellcheck disable=SC2154
 
+# CI has 30 minutes, so these comparisons run with --all. It keeps some of each kind.
+slow_scenarios=(
+  access-roles admin-{associations,entities,fields,history,mistakes,resources,retained} archive-round-trip
+  enforce-federation jobs-{array,controller,filters,hetjob} report-options rest-entities
+)
+
 # Every program, and each of its Catch2 cases as unit/PROGRAM/CASE.
 list_unit_checks() {
   local name needs case within
@@ -66,7 +72,7 @@ list_load_under() {
 
 list_checks() {
   local daemon="$scratch/tallydbd -D" versus="programs lab 26.05" release zone scenario group seed=0
-  local drift=(tests/drift/drift --dbd "$daemon")
+  local drift=(tests/drift/drift --dbd "$daemon") all_24_11='--slurm 24.11 --dbd-slurm 24.11'
   list_unit_checks
   list_executables tests/system/slow
   list_on_server mariadb-11.8/slow database-faults
@@ -102,8 +108,12 @@ list_checks() {
   check load/ingest "$versus" tests/load/versus --dbd "$daemon" ingest --jobs 300
   check load/query "$versus" tests/load/versus --dbd "$daemon" query --history 500
   list_load_under load/asan asan
-  list_comparisons compare-on-24.11-tables 24.11 '--slurm 24.11 --dbd-slurm 24.11' \
-    jobs-{batch,events,lifecycle,resize} report-usage
-  list_comparisons compare-24.11-clients '26.05 24.11' '--slurm 24.11' admin-accounts archive-purge rest-slurmdb
-  list_comparisons compare 26.05 '' tests/compare/scenarios/*.sh
+  list_comparisons compare-on-24.11-tables 24.11 "$all_24_11" jobs-batch report-usage
+  list_comparisons compare-on-24.11-tables/slow 24.11 "$all_24_11" jobs-{events,lifecycle,resize}
+  list_comparisons compare-24.11-clients '26.05 24.11' '--slurm 24.11' admin-accounts archive-purge
+  list_comparisons compare-24.11-clients/slow '26.05 24.11' '--slurm 24.11' rest-slurmdb
+  for scenario in tests/compare/scenarios/*.sh; do
+    [[ " ${slow_scenarios[*]} " == *" $(basename "$scenario" .sh) "* ]] && group=compare/slow || group=compare
+    list_comparisons $group 26.05 '' "$scenario"
+  done
 }

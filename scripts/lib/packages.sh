@@ -28,7 +28,8 @@ install_missing() {
     become=(sudo)
   fi
   echo "Installing ${missing[*]}" >&2
-  "${become[@]}" bash -ec "$(declare -f install_without_services); install_without_services ${missing[*]}"
+  # apt fails if it is running already, as when lint and the tests start together.
+  "${become[@]}" flock --close /var/lib/dpkg bash -ec "$(declare -f install_without_services); install_without_services ${missing[*]}"
 }
 
 install_without_services() {
