@@ -23,7 +23,16 @@ OLD, RECENT = 1583020800, 1761696000  # the days of the purged jobs and of the o
 RANGE = ["--from", f"@{RECENT}", "--to", f"@{RECENT + DAY}"]
 REPORTS = [["usage", "--by", "cluster,account,user,partition,qos,day", *RANGE], ["jobs", *RANGE],
            ["jobs", *RANGE, "--gpus", "1-", "--state", "completed,failed", "--cluster", "v100"]]
-GET_USAGE_REPORT, GET_JOB_PAGE, GOT_JOB_PAGE = 42001, 42003, 42004
+# Commands on the books. Those in REPEATS have been given before, and so add nothing.
+BILLING = {"invoice": "invoice 2025-10", "invoice with corrections": "invoice 2025-11",
+           "invoice --jobs": "invoice 2025-11 --jobs", "budget show": "budget show --at 2025-12-01",
+           "budget ledger": "budget ledger", "report utilization": "report utilization 2025-10",
+           "report wait": "report wait 2025-10", "report efficiency": "report efficiency 2025-10"}
+REPEATS = {"invoice close": "invoice close 2025-11",
+           "budget grant": "budget grant root 5 --from 2025-10-01 --reference early",
+           "budget refund": "budget refund --job 101 --reference refund", "budget undo": "budget undo late",
+           "budget enforce": "budget enforce --dry-run"}
+FIRST_OWN_MESSAGE, GOT_JOB_PAGE = 42001, 42004
 STATE, COPY = Path("/var/lib/tallydbd"), FOLDER / "samples"
 RELAY_PORT, METRICS = 6829, "127.0.0.1:9819"
 # Jobs with their steps, scripts and environments.
@@ -52,7 +61,7 @@ def relay(answer):
             return receive(server)
 
         while request := receive(client):
-            is_own = wire.kind_of(request) in (GET_USAGE_REPORT, GET_JOB_PAGE)
+            is_own = wire.kind_of(request) >= FIRST_OWN_MESSAGE
             client.sendall(wire.sized(answer(request, ask_daemon) if is_own else ask_daemon(request)))
 
     def accept(listener):
@@ -64,6 +73,13 @@ def relay(answer):
     with socket.create_server(("127.0.0.1", RELAY_PORT)) as listener:
         threading.Thread(target=accept, args=[listener], daemon=True).start()
         yield
+        listener.shutdown(socket.SHUT_RDWR)  # or the thread would keep the port
+
+
+def begin_anew():
+    lab("stop", "dbd")
+    sql("drop database slurm_acct_db; create database slurm_acct_db")
+    subprocess.run(["find", STATE, "-mindepth", "1", "-delete"], check=True)
 
 
 def members(value, path=""):
@@ -98,6 +114,10 @@ class Survey:
         self.archive()
         self.monitoring()
         self.ask("schema upgrade", "schema", "upgrade", "--utf8")
+        if (COPY / "books").exists():  # from release 0.4.0 on
+            self.space()
+            self.journal()
+            self.books()
 
     def status(self, label, *command):
         done = execute(*command)
@@ -113,6 +133,11 @@ class Survey:
         if varying is not None:
             self.contents[label] = {name: value for name, value in result.items() if name not in varying}
         return result
+
+    def ask_for_csv(self, label, *words):
+        rows = list(csv.DictReader(io.StringIO(execute(TALLYCTL, *words, "--format", "csv").stdout)))
+        self.offers |= {f"CSV column of {label}: {name}" for row in rows for name in row}
+        self.contents[f"{label} as CSV"] = rows
 
     def help(self):
         flags = re.findall(r"^  (-\w)", self.status("tallydbd -h", TALLYDBD, "-h"), re.M)
@@ -165,9 +190,7 @@ class Survey:
         priced = ["usage", "--by", "account,month", *RANGE, "--rates", COPY / "rates.csv"]
         for label, words in {"usage": REPORTS[0], "usage --rates": priced, "jobs": REPORTS[1]}.items():
             self.ask(label, *words, varying=["cursor"])
-            rows = list(csv.DictReader(io.StringIO(execute(TALLYCTL, *words, "--format", "csv").stdout)))
-            self.offers |= {f"CSV column of {label}: {name}" for row in rows for name in row}
-            self.contents[f"{label} as CSV"] = rows
+            self.ask_for_csv(label, *words)
         self.ask("jobs --after", "jobs", "--after", (COPY / "cursor").read_text().strip(), varying=["cursor"])
         purged = ["--from", f"@{OLD}", "--to", f"@{OLD + DAY}"]
         for command in "usage", "jobs":
@@ -176,15 +199,7 @@ class Survey:
 
     def requests(self):
         """Both ways: the release's tallyctl against this daemon, and this tallyctl against the release's daemon."""
-        lines = (COPY / "requests.txt").read_text().splitlines()
-        replies = dict(map(bytes.fromhex, line.split()) for line in lines)
-
-        def timeless(reply):  # a page of jobs begins with the time for the cursor
-            return reply[:4] + reply[12:] if wire.kind_of(reply) == GOT_JOB_PAGE else reply
-
-        with wire.Connection(wire.greeting("v100")) as link:
-            for number, (request, reply) in enumerate(replies.items(), 1):
-                assert timeless(link.call(wire.sized(request))) == timeless(reply), f"another reply to request {number}"
+        replies = answered_as_recorded(COPY / "requests.txt")
         with relay(lambda request, _: replies[request]):
             for number, words in enumerate(REPORTS, 1):
                 self.ask(f"report {number} from the recorded reply", *words, "--port", RELAY_PORT, varying=[])
@@ -241,6 +256,45 @@ class Survey:
         self.offers |= {f"metric: {name} is a {kind}" for name, kind in re.findall(r"^# TYPE (\S+) (\w+)", text, re.M)}
         for name, labels in re.findall(r"^(\w+)\{(.*)\}", text, re.M):
             self.offers |= {f"label of {name}: {label}" for label in re.findall(r'(\w+)="', labels)}
+
+    def space(self):
+        for command in "database size", "database compact --all", "rollup purge --no-archive -o PurgeStepAfter=1day":
+            self.ask(" ".join(command.split()[:2]), *command.split())
+
+    def journal(self):
+        begin_anew()
+        subprocess.run(["cp", "-aT", COPY / "books/state", STATE], check=True)
+        self.ask("journal status", "journal", "status", varying=[])
+        replay = self.ask("restore --replay", "restore", COPY / "books/backup", "--replay")["replay"]
+        self.contents["replay"] = {name: replay[name] for name in ("done", "records", "changes", "gaps")}
+        self.ask("journal drain", "journal", "drain")
+        self.contents["jobs from the journal"] = sql(JOBS_IN_FULL.format("true"))
+        self.contents["limits"] = sql("select acct, user, grp_jobs from v100_assoc_table order by id_assoc")
+
+    def books(self):
+        shutil.copy(COPY / "books/rates.toml", FOLDER / "etc")
+        lab("use", f"env TZ=UTC {TALLYDBD} -D -o DisableRollups=yes")
+        answered_as_recorded(COPY / "books/requests.txt")
+        for label, command in BILLING.items():
+            self.ask(label, *command.split(), varying=[])
+            self.ask_for_csv(label, *command.split())
+        for label, command in REPEATS.items():
+            self.ask(label, *command.split())
+        self.ask("budget enforce --off", "budget", "enforce", "--off", varying=[])
+
+
+def answered_as_recorded(file):
+    """Sends the daemon the requests in the file. Returns the recorded reply to each."""
+    replies = dict(map(bytes.fromhex, line.split()) for line in file.read_text().splitlines())
+
+    def timeless(reply):  # a page of jobs begins with the time for the cursor
+        return reply[:4] + reply[12:] if wire.kind_of(reply) == GOT_JOB_PAGE else reply
+
+    with wire.Connection(wire.greeting("v100")) as link:
+        for request, reply in replies.items():
+            assert timeless(link.call(wire.sized(request))) == timeless(reply), \
+                f"another reply to request {wire.kind_of(request)} of {file}"
+    return replies
 
 
 def accepts(setting):
