@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(tallydbd VERSION 0.4.0 DESCRIPTION "Drop-in replacement for slurmdbd" LANGUAGES CXX)
+project(tallydbd VERSION 0.4.1 DESCRIPTION "Drop-in replacement for slurmdbd" LANGUAGES CXX)
 
 option(TALLY_TESTS "Build the tests" ON)
 option(TALLY_PORTABLE "Package the libraries too; scripts/package --portable sets this" OFF)

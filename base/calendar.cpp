@@ -23,6 +23,12 @@ std::tm local_parts(Time time) {
     return parts;
 }
 
+/// Writes up to 26 characters, and returns their end.
+char* write_parts(char* to, const std::tm& parts) {
+    return fmt::format_to(to, FMT_COMPILE("{}-{:02}-{:02}T{:02}:{:02}:{:02}"), parts.tm_year + 1900, parts.tm_mon + 1,
+                          parts.tm_mday, parts.tm_hour, parts.tm_min, parts.tm_sec);
+}
+
 Time offset_at(Time time) { return local_parts(time).tm_gmtoff; }
 
 /// Whether the local hours of two moments lie on the same minutes of UTC.
@@ -118,9 +124,17 @@ std::string format_month(Day day) { return format_date(day, "%Y-%m"); }
 std::string month_in_words(Day day) { return format_date(day, "%B %Y"); }
 
 std::string format_time(Time time) {
+    std::array<char, 48> text;
+    return {text.data(), write_parts(text.data(), local_parts(time))};
+}
+
+std::string format_zoned_time(Time time) {
     const std::tm parts = local_parts(time);
-    return fmt::format(FMT_COMPILE("{}-{:02}-{:02}T{:02}:{:02}:{:02}"), parts.tm_year + 1900, parts.tm_mon + 1,
-                       parts.tm_mday, parts.tm_hour, parts.tm_min, parts.tm_sec);
+    const long minutes = std::abs(parts.tm_gmtoff) / 60;
+    std::array<char, 48> text;
+    char* end = fmt::format_to(write_parts(text.data(), parts), FMT_COMPILE("{}{:02}:{:02}"),
+                               parts.tm_gmtoff < 0 ? '-' : '+', minutes / 60, minutes % 60);
+    return {text.data(), end};
 }
 
 }  // namespace tally::calendar

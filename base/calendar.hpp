@@ -86,4 +86,7 @@ std::string month_in_words(Day day);
 /// Local time as Slurm prints it: `2026-03-01T12:00:00`.
 std::string format_time(Time time);
 
+/// The same with its offset from UTC, such as `+01:00`.
+std::string format_zoned_time(Time time);
+
 }  // namespace tally::calendar

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -10,6 +11,8 @@ namespace tally::log {
 
 /// Slurm's levels, with its numbers.
 enum class Level { quiet, fatal, error, info, verbose, debug, debug2, debug3, debug4, debug5 };
+inline constexpr std::array<std::string_view, 10> level_names{"quiet", "fatal",  "error",  "info",   "verbose",
+                                                              "debug", "debug2", "debug3", "debug4", "debug5"};
 
 /// The values of `LogTimeFormat`.
 enum class TimeFormat { iso8601_ms, iso8601, rfc5424_ms, rfc5424, rfc3339, clock, brief, thread_id, omit };

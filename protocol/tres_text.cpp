@@ -21,6 +21,7 @@ std::optional<TresCount> parse_pair(std::string_view pair) {
 
 std::vector<TresCount> parse_tres(std::string_view text) {
     std::vector<TresCount> counts;
+    counts.reserve(std::ranges::count(text, '='));
     while (!text.empty()) {
         const std::size_t comma = std::min(text.find(','), text.size());
         if (const auto pair = parse_pair(text.substr(0, comma))) counts.push_back(*pair);
@@ -42,14 +43,11 @@ std::optional<u64> find_tres(std::string_view text, u32 id) {
 }
 
 void append_tres(std::string& text, u32 id, u64 count) {
-    const auto append_number = [&](u64 number) {
-        std::array<char, 20> digits;
-        text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
-    };
-    if (!text.empty()) text += ',';
-    append_number(id);
-    text += '=';
-    append_number(count);
+    std::array<char, 32> pair{','};  // A comma, 10 digits, a sign and 20 digits.
+    char* end = std::to_chars(&pair[1], &pair[11], id).ptr;
+    *end++ = '=';
+    end = std::to_chars(end, pair.data() + pair.size(), count).ptr;
+    text += std::string_view(text.empty() ? &pair[1] : pair.data(), end);
 }
 
 }  // namespace tally::protocol

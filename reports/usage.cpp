@@ -2,6 +2,7 @@
 
 #include "reports/usage_sums.hpp"
 #include "storage/reports/runs.hpp"
+#include "storage/usage/id_names.hpp"
 
 namespace tally::reports {
 

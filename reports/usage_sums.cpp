@@ -1,8 +1,7 @@
 #include "reports/usage_sums.hpp"
 
-#include <fmt/core.h>
-
 #include "base/calendar.hpp"
+#include "reports/limits.hpp"
 #include "rollup/arithmetic.hpp"
 #include "rollup/saturating.hpp"
 
@@ -27,9 +26,7 @@ bool is_counted_in_hours(protocol::TresCount tres) {
 
 UsageSums::UsageSums(std::vector<Time> bounds, Time until, rollup::UsageRules rules)
     : bounds_(std::move(bounds)), rules_(rules) {
-    if (bounds_.size() < 2 || bounds_.front() < 0 || !std::ranges::is_sorted(bounds_))
-        throw protocol::Error(protocol::Code::invalid_argument, "the periods of the report are not in order");
-    span_ = {bounds_.front(), std::min(bounds_.back(), until)};
+    span_ = span_of_periods(bounds_, until);
 }
 
 void UsageSums::add(const protocol::UsageLabels& labels, const storage::usage::Job& job) {
@@ -38,12 +35,7 @@ void UsageSums::add(const protocol::UsageLabels& labels, const storage::usage::J
     auto& periods = sums_[labels];
     for (auto bound = std::ranges::upper_bound(bounds_, run.start) - 1; *bound < run.end; ++bound) {
         const auto [entry, is_new] = periods.try_emplace(static_cast<u32>(bound - bounds_.begin()));
-        if (is_new && ++groups_ > report_groups_max) {
-            throw protocol::Error(
-                protocol::Code::query_too_wide,
-                fmt::format("the report has more than {} groups; ask for a shorter range or fewer keys",
-                            report_groups_max));
-        }
+        if (is_new) check_group_count(++groups_, report_groups_max);
         storage::usage::TresCounts& sums = entry->second;
         for (const protocol::TresCount& tres : job.tres) {
             if (!is_counted_in_hours(tres)) continue;

@@ -47,31 +47,34 @@ struct Task {
     Purged result;
 };
 
+/// None if the policy keeps all of this table, or the cluster lacks it.
+std::optional<Task> task_for(storage::Connection& db, const ClusterName& cluster, const archive::Layout& layout,
+                             const PurgePolicy& policy, const PurgePolicy& configured, Time now) {
+    if (!layout.is_global() && !storage::has_cluster_table(db, cluster, layout.table)) return std::nullopt;
+    const Kind& kind = layout.period ? kinds.back() : *std::ranges::find(kinds, layout.table, &Kind::table);
+    // Scripts and environments with no setting of their own go with the last job that used them.
+    const bool with_jobs =
+        layout.referrer && !(policy.*kind.retention).purges() && !(configured.*kind.retention).purges();
+    // slurmdbd 22.05 keeps them for its archived jobs, and could not load them back.
+    if (with_jobs && storage::shape_of(db, cluster) < layout.first_format()) return std::nullopt;
+    const Retention retention = with_jobs ? policy.jobs : policy.*kind.retention;
+    if (!retention.purges()) return std::nullopt;
+    // A record stays until it has been rolled up.
+    const auto marks = layout.bears_on_usage() || with_jobs ? usage::read_marks(db, cluster) : std::nullopt;
+    const Time latest = marks ? calendar::floor(Period::hour, std::clamp<Time>((*marks)[Period::hour], 0, now)) : now;
+    const Time cutoff = std::max<Time>(std::min(purge_cutoff(retention, now), latest), 0);
+    return Task{layout,
+                kind,
+                retention,
+                archive::Expired(db, cluster, layout, cutoff, with_jobs),
+                {layout.full_name(cluster), cutoff, 0, retention.archive}};
+}
+
 std::vector<Task> tasks_for(storage::Connection& db, const ClusterName& cluster, const PurgePolicy& policy,
                             const PurgePolicy& configured, Time now) {
-    const auto marks = usage::read_marks(db, cluster);
-    const protocol::Version shape = storage::shape_of(db, cluster);
     std::vector<Task> tasks;
     for (const archive::Layout& layout : archive::layouts()) {
-        if (!layout.is_global() && !storage::has_cluster_table(db, cluster, layout.table)) continue;
-        const Kind& kind = layout.period ? kinds.back() : *std::ranges::find(kinds, layout.table, &Kind::table);
-        // Scripts and environments with no setting of their own go with the last job that used them.
-        const bool with_jobs =
-            layout.referrer && !(policy.*kind.retention).purges() && !(configured.*kind.retention).purges();
-        // slurmdbd 22.05 keeps them for its archived jobs, and could not load them back.
-        if (with_jobs && shape < layout.first_format()) continue;
-        const Retention retention = with_jobs ? policy.jobs : policy.*kind.retention;
-        if (!retention.purges()) continue;
-        // A record stays until it has been rolled up.
-        const bool awaits_rollup = marks && (layout.bears_on_usage() || with_jobs);
-        const Time latest =
-            awaits_rollup ? calendar::floor(Period::hour, std::clamp<Time>((*marks)[Period::hour], 0, now)) : now;
-        const Time cutoff = std::max<Time>(std::min(purge_cutoff(retention, now), latest), 0);
-        tasks.push_back({layout,
-                         kind,
-                         retention,
-                         archive::Expired(db, cluster, layout, cutoff, with_jobs),
-                         {layout.full_name(cluster), cutoff, 0, retention.archive}});
+        if (auto task = task_for(db, cluster, layout, policy, configured, now)) tasks.push_back(std::move(*task));
     }
     return tasks;
 }
@@ -103,16 +106,18 @@ usage::PurgeAccount open_account(storage::Connection& db, const ClusterName& clu
     return account;
 }
 
-/// Archives and deletes up to one file's rows of the table that `total` names, and adds them to it. Returns how many.
-u64 purge_batch(RetryingConnection& connection, const ClusterName& cluster, Purged& total, const PurgePolicy& policy,
+/// Archives and deletes up to one file's rows of the table, and adds them to the result in `whole`. Returns how many.
+u64 purge_batch(RetryingConnection& connection, const ClusterName& cluster, Task& whole, const PurgePolicy& policy,
                 const PurgePolicy& configured, Time now) {
-    const std::string what = "purge of " + total.table;
+    const std::string what = "purge of " + whole.result.table;
     // A purge may take hours. Meanwhile a late record or a repair may have given older rows back to the rollup.
-    std::vector<Task> tasks;
-    connection.retry(what, [&] { tasks = tasks_for(connection.db(), cluster, policy, configured, now); });
-    const auto found = std::ranges::find(tasks, total.table, [](const Task& each) { return each.result.table; });
-    if (found == tasks.end()) return 0;
-    const Task& task = *found;
+    std::optional<Task> current;
+    connection.retry(what, [&] {
+        if (auto found = task_for(connection.db(), cluster, whole.layout, policy, configured, now))
+            current.emplace(std::move(*found));
+    });
+    if (!current) return 0;
+    const Task& task = *current;
     std::optional<usage::PurgeAccount> account;
     if (task.layout.bears_on_usage())
         connection.retry(what,
@@ -133,7 +138,7 @@ u64 purge_batch(RetryingConnection& connection, const ClusterName& cluster, Purg
         });
         removed += rows;
     }
-    total.rows += removed;
+    whole.result.rows += removed;
     return removed;
 }
 
@@ -198,7 +203,7 @@ std::vector<Purged> purge(RetryingConnection& connection, const ClusterName& clu
     }
     storage::Connection& db = connection.db();
     for (Task& task : tasks_for(db, cluster, policy, configured, now)) {
-        while (purge_batch(connection, cluster, task.result, policy, configured, now) > 0) {
+        while (purge_batch(connection, cluster, task, policy, configured, now) > 0) {
         }
         if (task.result.rows > 0) {
             log::info("{} {} rows of {} from before {}", task.result.archived ? "archived and purged" : "purged",
@@ -215,8 +220,8 @@ std::vector<Purged> purge_in_turns(RetryingConnection& connection, const Cluster
     std::vector<Purged> results;
     for (Task& task : tasks_for(connection.db(), cluster, policy, configured, now)) {
         for (u64 rows = 1; rows > 0;) {
-            connection.exclusively(
-                cluster, [&] { rows = purge_batch(connection, cluster, task.result, policy, configured, now); });
+            connection.exclusively(cluster,
+                                   [&] { rows = purge_batch(connection, cluster, task, policy, configured, now); });
             if (rows > 0) after_turn(task.result, rows);
         }
         results.push_back(task.result);

@@ -142,7 +142,7 @@ Child::Child(const Command& command, std::string_view secret)
     : program_(command.arguments.at(0)), errors_(memory_file()) {
     const Descriptor secret_file = memory_file();
     secret_file.write_all(secret, "cannot write a file in memory");
-    // Unlike a pipe, a socket can be written to without the risk of SIGPIPE.
+    // One socket is both its output and its input, which stays empty.
     std::array<int, 2> ends{};
     if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("cannot make a socket");
     socket_ = Descriptor(ends[0]);
@@ -161,16 +161,6 @@ std::string_view Child::read() {
     ssize_t count = 0;
     while ((count = ::read(socket_.get(), buffer_.data(), buffer_.size())) < 0 && errno == EINTR) continue;
     return {buffer_.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))};
-}
-
-void Child::write(std::string_view bytes) {
-    while (!bytes.empty()) {
-        const ssize_t sent = ::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
-        if (sent >= 0) bytes.remove_prefix(static_cast<std::size_t>(sent));
-        if (sent >= 0 || errno == EINTR) continue;
-        finish();
-        throw std::runtime_error(program_ + " ended before its input did");
-    }
 }
 
 bool Child::has_output() const { return readable(socket_.get()); }

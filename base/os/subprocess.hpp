@@ -35,7 +35,7 @@ Text find_in_path(const std::string& name);
 /// program and the cause, if it cannot be run, fails, or is killed for taking too long or because of `stop`.
 std::string run(const Command& command, const std::stop_token& stop = {});
 
-/// A program that we feed or read from for as long as it takes, whatever the command's time limit. It is killed if it
+/// A program that we read from for as long as it takes, whatever the command's time limit. It is killed if it
 /// is dropped unfinished.
 class Child {
 public:
@@ -48,9 +48,6 @@ public:
 
     /// The next part of its standard output, valid until the next call. Empty at the end.
     std::string_view read();
-
-    /// To its standard input. It must not print much meanwhile.
-    void write(std::string_view bytes);
 
     /// Whether it has printed something, or has ended.
     bool has_output() const;

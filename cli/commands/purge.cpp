@@ -51,13 +51,6 @@ PurgePolicy policy_in_files(const Invocation& invocation) {
     return common::load_config(invocation.config_path, others).rollup.purge;
 }
 
-Json rows_due(const Invocation& invocation, storage::Connection& db, const PurgePolicy& policy) {
-    Json tables = Json::array();
-    for (const auto& cluster : invocation.clusters(db))
-        add_rows(tables, cluster, rollup::preview_purge(db, cluster, policy));
-    return tables;
-}
-
 Status show_purge(const Invocation& invocation) {
     const PurgePolicy policy = policy_asked(invocation);
     storage::Connection db(invocation.login());
@@ -67,8 +60,32 @@ Status show_purge(const Invocation& invocation) {
     } else if (!policy.archive_script.empty()) {
         note = fmt::format("These rows are due, but ArchiveScript ({}) decides what goes.", policy.archive_script);
     }
-    print_purge(invocation, policy, rows_due(invocation, db, policy), note);
+    Json tables = Json::array();
+    for (const auto& cluster : invocation.clusters(db))
+        add_rows(tables, cluster, rollup::preview_purge(db, cluster, policy));
+    print_purge(invocation, policy, tables, note);
     return Status::ok;
+}
+
+struct WorkAhead {
+    u64 rows = 0;
+    bool archives = false;
+};
+
+WorkAhead work_ahead(const Invocation& invocation, storage::Connection& db, const PurgePolicy& policy) {
+    WorkAhead work;
+    for (const auto& cluster : invocation.clusters(db)) {
+        for (const rollup::Purged& table : rollup::preview_purge(db, cluster, policy)) {
+            if (table.rows > 0 && !storage::usage::read_marks(db, cluster)) {
+                throw std::runtime_error(fmt::format(
+                    "cluster {} has never been rolled up, so its usage would be lost; start the daemon first",
+                    cluster.str()));
+            }
+            work.rows += table.rows;
+            work.archives |= table.archived;
+        }
+    }
+    return work;
 }
 
 Status run_purge(const Invocation& invocation) {
@@ -82,34 +99,24 @@ Status run_purge(const Invocation& invocation) {
             "to purge without the script");
     }
     rollup::RetryingConnection connection(invocation.login());
-    u64 due = 0, done = 0;
-    bool archives = false;
-    for (const Json& table : rows_due(invocation, connection.db(), policy)) {
-        const storage::ClusterName cluster(table["cluster"].get<std::string>());
-        if (table["rows"] > 0 && !storage::usage::read_marks(connection.db(), cluster)) {
-            throw std::runtime_error(
-                fmt::format("cluster {} has never been rolled up, so its usage would be lost; start the daemon first",
-                            cluster.str()));
-        }
-        due += table["rows"].get<u64>();
-        archives = archives || table["archived"].get<bool>();
-    }
+    const WorkAhead due = work_ahead(invocation, connection.db(), policy);
+    u64 done = 0;
     // The daemon must be able to load the files, which only their owner can read.
-    if (archives) common::become_slurm_user(invocation.config(), "a purge with archives");
+    if (due.archives) common::become_slurm_user(invocation.config(), "a purge with archives");
 
     Json tables = Json::array();
     {
         Progress progress("purge");
         const auto show = [&](const rollup::Purged& table, u64 rows) {
             done += rows;
-            progress.show(static_cast<double>(done) / static_cast<double>(std::max(due, done)),
+            progress.show(static_cast<double>(done) / static_cast<double>(std::max(due.rows, done)),
                           fmt::format("{} of {}", counted(table.rows, "row"), table.table));
         };
         for (const auto& cluster : invocation.clusters(connection.db()))
             add_rows(tables, cluster, rollup::purge_in_turns(connection, cluster, policy, configured, show));
     }
     std::string note = fmt::format("Purged {}.", counted(done, "row"));
-    if (done > 0 && archives) note += fmt::format(" The archives are in {}.", policy.archive_dir);
+    if (done > 0 && due.archives) note += fmt::format(" The archives are in {}.", policy.archive_dir);
     if (done > 0) note += " To give the space back to the disk, run: tallyctl database compact";
     print_purge(invocation, policy, tables, note);
     return Status::ok;

@@ -70,8 +70,8 @@ std::string format_duration(std::chrono::seconds length) {
     return seconds >= 60 ? fmt::format("{}m {:02}s", seconds / 60, seconds % 60) : fmt::format("{}s", seconds);
 }
 
-Progress::~Progress() {
-    if (drawn_) fmt::print(stderr, "{}", clear_line);
+void Progress::hide() {
+    if (std::exchange(drawn_, false)) fmt::print(stderr, "{}", clear_line);
 }
 
 void Progress::show(double fraction, std::string_view position) {

@@ -46,9 +46,12 @@ class Progress {
 public:
     explicit Progress(std::string label) : label_(std::move(label)) {}
     Progress(const Progress&) = delete;
-    ~Progress();
+    ~Progress() { hide(); }
 
     void show(double fraction, std::string_view position);
+
+    /// Takes the bar off the terminal, until the next `show`.
+    void hide();
 
 private:
     std::string label_;

@@ -1,6 +1,6 @@
 #include "cli/output/rows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -25,9 +25,9 @@ bool begins_formula(char letter) { return letter == '=' || letter == '+' || lett
 }  // namespace
 
 std::string csv_text(std::string_view text) {
-    const auto is_plain = [](char letter) { return letter > ',' && letter <= '~' && letter != ';'; };
-    if (text.empty() || (!begins_formula(text.front()) && std::ranges::all_of(text, is_plain)))
-        return std::string(text);
+    const auto is_plain = [](char letter) { return letter >= ' ' && letter <= '~' && letter != ';' && letter != '"'; };
+    if (text.empty() || (text.front() != ' ' && !begins_formula(text.front()) && std::ranges::all_of(text, is_plain)))
+        return text.find(',') == text.npos ? std::string(text) : fmt::format("\"{}\"", text);
     std::string cell;
     // Where the decimal mark is a comma, spreadsheets begin a cell after each semicolon, even within quotes.
     bool begins_cell = true;
@@ -87,12 +87,12 @@ void RowPrinter::finish() {
 }
 
 void RowPrinter::print_csv(const Cells& cells) const {
-    std::string line;
+    fmt::memory_buffer line;
     for (std::size_t at = 0; at < cells.size(); ++at) {
-        if (at > 0) line += ',';
-        if (cells[at]) line += columns_[at].numeric ? *cells[at] : csv_text(*cells[at]);
+        if (at > 0) line.push_back(',');
+        if (cells[at]) columns_[at].numeric ? line.append(*cells[at]) : line.append(csv_text(*cells[at]));
     }
-    fmt::print("{}\n", line);
+    fmt::print("{}\n", std::string_view(line.data(), line.size()));
 }
 
 void RowPrinter::print_json(const Cells& cells) const {

@@ -92,8 +92,7 @@ Setter old_months(Config& config, Retention& kept, std::string_view newer_key) {
 template <class Level>
 Setter level(Config& config, Level& chosen) {
     return [&config, &chosen](std::string_view value) {
-        const std::vector<std::string_view> names{"quiet", "fatal",  "error",  "info",   "verbose",
-                                                  "debug", "debug2", "debug3", "debug4", "debug5"};
+        const std::vector<std::string_view> names(log::level_names.begin(), log::level_names.end());
         const bool numeric = !value.empty() && std::isdigit(static_cast<unsigned char>(value.front()));
         const u64 number = numeric ? parse_number(value, infinite16) : parse_choice(value, names);
         if (number >= names.size()) config.notices.emplace_back("the highest level is 9, debug5; using that");

@@ -26,9 +26,7 @@ std::string shown(const std::string& value) { return value.empty() ? "(null)" : 
 std::string shown(bool value) { return value ? "yes" : "no"; }
 
 std::string shown(std::optional<log::Level> level) {
-    constexpr std::array names{"quiet", "fatal",  "error",  "info",   "verbose",
-                               "debug", "debug2", "debug3", "debug4", "debug5"};
-    return level ? names.at(static_cast<std::size_t>(*level)) : "(null)";
+    return std::string(level ? log::level_names.at(static_cast<std::size_t>(*level)) : "(null)");
 }
 
 std::string shown(const Retention& retention) {

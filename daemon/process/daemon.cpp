@@ -66,10 +66,12 @@ void keep_journal(Services& services, const std::stop_token& stop) {
     // Under a backlog SQLite's log would fill within a second, and a controller would wait while it is written out.
     constexpr int flushes_per_second = 10;
     for (u64 turn = 1; os::pause(stop, 1000ms / flushes_per_second); ++turn) {
-        services.journal.flush();
-        if (turn % flushes_per_second != 0) continue;
-        services.journal.tend();
-        services.lanes.resume();
+        if (turn % flushes_per_second == 0) {
+            services.journal.tend();
+            services.lanes.resume();
+        } else {
+            services.journal.flush();
+        }
     }
 }
 

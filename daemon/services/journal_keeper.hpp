@@ -18,7 +18,7 @@ public:
 
     explicit JournalKeeper(const CurrentConfig& loaded) : loaded_(loaded) {}
 
-    /// Opens and trims the journal; call it every second. Until the first call there is no journal.
+    /// Opens, trims and flushes the journal; call it every second. Until the first call there is no journal.
     void tend();
 
     /// Puts what was appended on disk. For the thread that calls `tend`.

@@ -53,7 +53,7 @@ Lanes::Outcomes Lanes::take(const storage::ClusterName& cluster, std::span<const
 }
 
 Lanes::Outcomes Lanes::append_and_wait(Journal& journal, const std::string& cluster, std::span<const Record> messages) {
-    Entry entry = common::journal::entry_of_records(cluster, messages);
+    const Entry entry = common::journal::entry_of_records(cluster, messages);
     Lane& lane = lane_of(cluster);
     std::unique_lock lock(lane.mutex);
     const bool older_wait = journal.lane(cluster).waiting > 0;
@@ -62,8 +62,6 @@ Lanes::Outcomes Lanes::append_and_wait(Journal& journal, const std::string& clus
     if (!older_wait) {
         if (std::exchange(lane.awaited, id) != 0) lane.outcomes.set_value(std::nullopt);
         outcomes = (lane.outcomes = {}).get_future();
-        entry.id = id;
-        lane.fresh = std::move(entry);
     }
     lane.has_work = true;
     lock.unlock();
@@ -106,23 +104,15 @@ StoreResult Lanes::store_at_once(const storage::ClusterName& cluster, std::span<
 bool Lanes::store_next(Journal& journal, const std::string& cluster, Lane& lane, bool must_settle) {
     if (journal.lane(cluster).waiting == 0) return false;
     std::vector<Entry> batch;
-    std::unique_lock lock(lane.mutex);
-    std::optional<Entry> fresh = std::exchange(lane.fresh, {});
-    lock.unlock();
     StoreResult result = store_with(cluster, [&](storage::Connection& db) {
         if (must_settle) common::journal::settle(journal, db, cluster);
-        const common::journal::Lane state = journal.lane(cluster);
-        if (fresh && fresh->id > state.stored && fresh->records == state.waiting) {
-            batch.push_back(std::move(*fresh));
-        } else {
-            batch = common::journal::next_batch(journal, cluster, state.stored);
-        }
+        batch = common::journal::next_batch(journal, cluster, journal.lane(cluster).stored);
         return batch.empty() ? StoreResult()
                              : common::journal::store_batch(journal, db, batch, services_.loaded.get()->config);
     });
     if (result.failure) std::rethrow_exception(result.failure);
     // An entry is awaited only if none was before it.
-    lock.lock();
+    const std::scoped_lock lock(lane.mutex);
     if (!batch.empty() && lane.awaited == batch.front().id) {
         lane.awaited = 0;
         result.outcomes.resize(batch.front().records);

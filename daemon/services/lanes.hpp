@@ -44,8 +44,6 @@ private:
         /// The entry whose sender waits for the commit. It gets no outcomes if that fails.
         u64 awaited = 0;
         std::promise<Outcomes> outcomes;
-        /// That entry, kept for the first try. It then need not be read back.
-        std::optional<common::journal::Entry> fresh;
         std::jthread thread;
     };
 

@@ -1,6 +1,7 @@
 #include "reports/billing/corrections.hpp"
 
 #include "base/text.hpp"
+#include "storage/usage/id_names.hpp"
 
 namespace tally::reports {
 namespace {

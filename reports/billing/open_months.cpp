@@ -3,6 +3,7 @@
 #include "reports/billing/rate_checks.hpp"
 #include "reports/billing/refusal.hpp"
 #include "reports/billing/tie_out.hpp"
+#include "storage/usage/id_names.hpp"
 
 namespace tally::reports {
 namespace {

@@ -5,7 +5,7 @@
 #include "reports/billing/refusal.hpp"
 #include "storage/reports/choice.hpp"
 #include "storage/schema/clusters.hpp"
-#include "storage/usage/records.hpp"
+#include "storage/usage/id_names.hpp"
 
 namespace tally::reports {
 namespace {
@@ -44,7 +44,7 @@ void check_rates(const Source& source, const protocol::Rates& rates, const stora
     if (rates.prices.size() + rates.factors.size() > rules_max)
         refuse("{} has more than {} prices and factors", rates.file, rules_max);
     const auto tres_names = storage::usage::tres_names(source.db);
-    const auto qos = storage::reports::qos_names(source.db);
+    const auto qos = storage::usage::qos_names(source.db);
     const auto clusters = storage::live_clusters(source.db);
     const auto check_names = [&](const RateCondition& when) {
         const auto require = [&](const char* kind, const std::string& name, bool exists) {

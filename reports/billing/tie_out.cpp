@@ -5,6 +5,7 @@
 
 #include "reports/usage_sums.hpp"
 #include "rollup/arithmetic.hpp"
+#include "storage/usage/id_names.hpp"
 
 namespace tally::reports {
 namespace {

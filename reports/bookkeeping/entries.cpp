@@ -8,7 +8,7 @@
 #include "reports/billing/refusal.hpp"
 #include "reports/bookkeeping/charges.hpp"
 #include "storage/billing/ledger.hpp"
-#include "storage/usage/records.hpp"
+#include "storage/usage/id_names.hpp"
 
 namespace tally::reports {
 namespace {

@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "reports/enforcement/wanted_limits.hpp"
 #include "storage/schema/clusters.hpp"
-#include "storage/usage/records.hpp"
+#include "storage/usage/id_names.hpp"
 
 namespace tally::reports {
 namespace {

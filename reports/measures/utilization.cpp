@@ -1,6 +1,7 @@
 #include "reports/measures/groups.hpp"
 #include "reports/measures/measures.hpp"
 #include "rollup/coverage.hpp"
+#include "storage/usage/id_names.hpp"
 #include "storage/usage/progress.hpp"
 
 namespace tally::reports {

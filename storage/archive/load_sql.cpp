@@ -8,6 +8,7 @@
 #include "storage/archive/layouts.hpp"
 #include "storage/archive/load.hpp"
 #include "storage/archive/tokens.hpp"
+#include "storage/schema/clusters.hpp"
 #include "storage/server/catalog.hpp"
 
 // The file's text never reaches the server. Each statement is rebuilt from known keywords, quoted names and bound
@@ -227,10 +228,8 @@ private:
 
 /// Those that were removed but whose tables were kept count too, as in slurmdbd.
 std::vector<ClusterName> clusters_with_tables(Connection& db) {
-    std::vector<ClusterName> clusters;
-    for (std::string& name : db.column<std::string>(Sql("select name from cluster_table"))) {
-        if (ClusterName::is_valid(name) && has_table(db, name + "_job_table")) clusters.emplace_back(std::move(name));
-    }
+    std::vector<ClusterName> clusters = all_clusters(db);
+    std::erase_if(clusters, [&](const ClusterName& cluster) { return !has_table(db, cluster.str() + "_job_table"); });
     return clusters;
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "storage/archive/layouts.hpp"
+#include "storage/schema/clusters.hpp"
 #include "storage/schema/definitions.hpp"
 
 namespace tally::storage::archive {
@@ -20,9 +21,7 @@ std::string kind_of_rows(const Layout& layout) {
 
 std::vector<TableSpace> list_space(Connection& db) {
     std::map<std::string, TableSpace> known;
-    for (std::string& name : db.column<std::string>(Sql("select name from cluster_table"))) {
-        if (!ClusterName::is_valid(name)) continue;
-        const ClusterName cluster(std::move(name));
+    for (const ClusterName& cluster : all_clusters(db)) {
         for (const schema::Table& table : schema::cluster_tables(cluster))
             known[table.name] = {{}, cluster.str(), "other", {}};
         for (const Layout& layout : layouts()) {

@@ -7,18 +7,12 @@
 
 #include "base/text.hpp"
 #include "protocol/error.hpp"
+#include "storage/db/escapes.hpp"
 
 namespace tally::storage::archive {
 namespace {
 
 using enum Token::Kind;
-
-char unescaped(char letter) {
-    constexpr std::string_view letters = "0bnrtZ";
-    constexpr std::array<char, 6> meanings{'\0', '\b', '\n', '\r', '\t', '\x1a'};
-    const std::size_t at = letters.find(letter);
-    return at == letters.npos ? letter : meanings[at];
-}
 
 /// Returns the length of the quoted text at the front of `text`.
 std::size_t read_quoted(std::string_view text, Token& token) {
@@ -28,7 +22,7 @@ std::size_t read_quoted(std::string_view text, Token& token) {
         const bool has_next = at + 1 < text.size();
         if (text[at] == quote && !(has_next && text[at + 1] == quote)) return at + 1;
         if (text[at] == '\\' && token.kind == string && has_next) {
-            token.text += unescaped(text[++at]);
+            token.text += meaning_of_escape(text[++at]);
         } else {
             at += text[at] == quote;
             token.text += text[at];

@@ -17,13 +17,6 @@
 namespace tally::storage {
 namespace {
 
-/// A connection may always keep this many prepared statements. Each cluster's tables need statements of their own, so
-/// it keeps more while those of the whole process fit `all_statements_bytes_max`. That is room for 2,048 at most; a
-/// server allows 16,382 by default.
-constexpr std::size_t statements_kept_anyway = 96;
-constexpr std::size_t all_statements_bytes_max = 16 << 20;
-/// Longer statements hold a list of values, and are unlikely to come again.
-constexpr std::size_t kept_text_bytes_max = 16 << 10;
 /// Without arrays an INSERT lists this many rows, or a lower power of four, so that few texts recur.
 constexpr std::size_t listed_rows_max = 64;
 constexpr std::size_t packet_overhead_bytes = 1024;
@@ -222,13 +215,9 @@ bool Connection::takes_writes() {
 }
 
 std::shared_ptr<Statement> Connection::prepare(const std::string& text) {
-    const auto kept = statements_.find(text);
-    const bool being_read = kept != statements_.end() && kept->second.use_count() > 1;
-    if (kept != statements_.end() && !being_read) return kept->second;
-    if (statements_.size() >= statements_kept_anyway && Statement::bytes_of_all() > all_statements_bytes_max)
-        statements_.clear();
+    if (auto kept = statements_.find(text)) return kept;
     auto statement = std::make_shared<Statement>(handle_.get(), *watch_, text);
-    if (text.size() <= kept_text_bytes_max) statements_.emplace(text, statement);
+    statements_.keep(text, statement);
     return statement;
 }
 

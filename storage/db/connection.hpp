@@ -11,6 +11,7 @@
 #include "storage/db/error.hpp"
 #include "storage/db/rows.hpp"
 #include "storage/db/sql.hpp"
+#include "storage/db/statement_cache.hpp"
 #include "storage/db/trace.hpp"
 
 struct st_mysql;
@@ -69,8 +70,9 @@ public:
     /// Runs the statement, whose placeholders must all be open, for each row. Returns the rows affected.
     u64 execute(const Sql& statement, const Bulk& rows);
 
-    /// Inserts the rows, in order, into the listed columns. `on_duplicate` holds the assignments for a row whose key is
-    /// there already. Unlike `execute`, it needs few round trips on every server. Returns the rows affected.
+    /// Inserts the rows, in order, into the listed columns, or into all if none is listed. `on_duplicate` holds the
+    /// assignments for a row whose key is there already. Unlike `execute`, it needs few round trips on every server.
+    /// Returns the rows affected.
     u64 insert(const Identifier& table, const Sql& columns, const Bulk& rows, const Sql& on_duplicate = {});
 
     /// Throws unless the server understands the statement and the login has the rights for it. It is not run.
@@ -167,7 +169,7 @@ private:
     Dialect dialect_;
     Trace* trace_ = nullptr;
     std::chrono::seconds lock_wait_limit_{0};
-    std::unordered_map<std::string, std::shared_ptr<Statement>> statements_;
+    StatementCache statements_;
     std::unordered_map<std::string, KnownColumns> known_columns_;
     u64 column_checks_sent_ = 0;
 };

@@ -8,6 +8,8 @@ namespace tally::storage {
 namespace {
 
 constexpr std::size_t idle_connections_max = 16;
+/// One that only a burst needed is then closed, so that its prepared statements make room for those of the others.
+constexpr Time idle_seconds_max = 300;
 constexpr unsigned error_shutting_down = 1053;
 
 }  // namespace
@@ -15,7 +17,7 @@ constexpr unsigned error_shutting_down = 1053;
 Pool::Lease Pool::lend(std::shared_ptr<Connection> connection) {
     if (closed_) throw DbError(error_shutting_down, "tallydbd is stopping");
     Connection* const address = connection.get();
-    lent_.emplace(address, Loan{std::move(connection), calendar::now()});
+    lent_.emplace(address, Held{std::move(connection), calendar::now()});
     return Lease(address, Return{this});
 }
 
@@ -40,7 +42,7 @@ Pool::Lease Pool::acquire() {
     if (refusal_) throw DbError(*refusal_);
     if (server_hangs_) require_answer(lock);
     while (!idle_.empty()) {
-        std::shared_ptr<Connection> connection = std::move(idle_.back());
+        std::shared_ptr<Connection> connection = std::move(idle_.back().connection);
         idle_.pop_back();
         if (connection->usable_at_once()) return lend(std::move(connection));
     }
@@ -59,11 +61,16 @@ Pool::Lease Pool::acquire() {
 
 void Pool::take_back(Connection* connection) {
     const bool reusable = connection->open() && !connection->in_transaction();  // `acquire` looks more closely.
-    std::shared_ptr<Connection> owned;                                          // Closed after the lock is released.
+    std::shared_ptr<Connection> owned, unused;                                  // Closed after the lock is released.
     const std::scoped_lock lock(mutex_);
     server_hangs_ |= connection->gave_up();
     owned = std::move(lent_.extract(connection).mapped().connection);
-    if (reusable && idle_.size() < idle_connections_max) idle_.push_back(std::move(owned));
+    const Time now = calendar::now();
+    if (!idle_.empty() && now - idle_.front().since > idle_seconds_max) {
+        unused = std::move(idle_.front().connection);
+        idle_.erase(idle_.begin());
+    }
+    if (reusable && idle_.size() < idle_connections_max) idle_.push_back({std::move(owned), now});
 }
 
 Time Pool::lent_since() {
@@ -74,7 +81,7 @@ Time Pool::lent_since() {
 }
 
 void Pool::drop_idle() {
-    std::vector<std::shared_ptr<Connection>> dropped;
+    std::vector<Held> dropped;
     const std::scoped_lock lock(mutex_);
     dropped.swap(idle_);
 }

@@ -48,12 +48,12 @@ private:
     bool server_hangs_ = false;
     std::shared_future<Probe> probe_;  ///< Finds out whether it still does.
     std::optional<DbError> refusal_;
-    std::vector<std::shared_ptr<Connection>> idle_;
-    struct Loan {
+    struct Held {
         std::shared_ptr<Connection> connection;
         Time since;
     };
-    std::unordered_map<Connection*, Loan> lent_;
+    std::vector<Held> idle_;  ///< The last that came back is the next to be lent.
+    std::unordered_map<Connection*, Held> lent_;
 };
 
 }  // namespace tally::storage

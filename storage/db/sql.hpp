@@ -56,7 +56,7 @@ public:
         append(text, arguments...);
     }
 
-    /// A statement that was made here before, and has been kept as its text and values.
+    /// A statement that has been kept as its text and values, in the journal or in a backup.
     static Sql recorded(std::string text, std::vector<Value> values) {
         Sql statement;
         statement.text_ = std::move(text);

@@ -1,5 +1,7 @@
 #include "storage/dump/share.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -9,7 +11,7 @@
 namespace tally::storage::dump {
 namespace {
 
-constexpr std::string_view create_table = "CREATE TABLE ";
+constexpr std::string_view table_beginning = "CREATE TABLE ";
 
 /// Other tables keep their indexes, since a counter in a site's own table may need one from the start.
 bool is_cluster_table(std::string_view quoted_name) {
@@ -19,40 +21,42 @@ bool is_cluster_table(std::string_view quoted_name) {
 }
 
 std::string addition(std::string_view table, const std::vector<std::string>& parts) {
-    return parts.empty() ? "" : "ALTER TABLE " + std::string(table) + " ADD " + join(parts, ", ADD ") + ";\n";
+    return parts.empty() ? "" : "ALTER TABLE " + std::string(table) + " ADD " + join(parts, ", ADD ");
 }
 
 }  // namespace
 
-void Share::take(std::string_view line, std::string& sql) {
-    if (line.starts_with("DELIMITER ")) in_trigger_ = line.starts_with("DELIMITER ;;");
-    if (!in_trigger_ && views_.empty() && line.starts_with("DROP TABLE IF EXISTS ")) {
-        add_indexes(sql);
+void Share::take(std::string_view part) {
+    is_at_views_ |= part.starts_with("-- Final view structure");
+    if (is_comment(part)) return;
+    const Text changed = without_definer(part);
+    const std::string_view statement = changed ? *changed : part;
+    if (is_at_views_) {
+        remainder_.views.emplace_back(statement);
+        return;
+    }
+    if (statement.starts_with("DROP TABLE IF EXISTS ")) {
+        add_indexes();
         is_ours_ = claim_(tables_seen_++);
     }
-    if (tables_seen_ == 0 && line.starts_with("/*")) settings_ += line;
-    const bool of_views = !views_.empty() || (!in_trigger_ && line.starts_with("-- Final view structure"));
-    if (!of_views && !is_ours_) return;
-    if (!of_views &&
-        (!definition_.empty() || (!in_trigger_ && line.starts_with(create_table) && line.ends_with(" (\n"))))
-        return take_definition(line, sql);
-    const Text changed = without_definer(line);
-    (of_views ? views_ : sql) += changed ? *changed : line;
+    if (tables_seen_ == 0) remainder_.settings.emplace_back(statement);
+    if (is_ours_) statement.starts_with(table_beginning) ? create_table(statement) : run_(statement);
+}
+
+Remainder Share::finish() {
+    add_indexes();
+    return std::move(remainder_);
 }
 
 /// The server builds an index far faster from all rows at once than row by row, so the plain ones wait for the rows.
 /// A foreign key may need such an index, and so waits for all tables.
-void Share::take_definition(std::string_view line, std::string& sql) {
-    if (!line.starts_with(')')) {
-        definition_ += line;
-        return;
-    }
-    const std::string whole = std::exchange(definition_, {});
-    const std::string_view head = std::string_view(whole).substr(0, whole.find('\n') + 1);
-    const std::string_view name = head.substr(create_table.size(), head.rfind(" (") - create_table.size());
+void Share::create_table(std::string_view statement) {
+    const std::size_t body = statement.find(" (\n"), options = statement.find("\n)");
+    if (body == statement.npos || options == statement.npos || options < body + 3) return run_(statement);
+    const std::string_view name = statement.substr(table_beginning.size(), body - table_beginning.size());
     const bool defers_indexes = is_cluster_table(name);
     std::vector<std::string> kept, indexes, foreign_keys;
-    for (std::string_view part : split(std::string_view(whole).substr(head.size()), '\n')) {
+    for (std::string_view part : split(statement.substr(body + 3, options - body - 3), '\n')) {
         if (part.ends_with(',')) part.remove_suffix(1);
         if (part.starts_with("  KEY ") && defers_indexes) {
             indexes.emplace_back(trim(part));
@@ -62,11 +66,13 @@ void Share::take_definition(std::string_view line, std::string& sql) {
             kept.emplace_back(part);
         }
     }
-    sql.append(head).append(join(kept, ",\n")).append("\n").append(line);
+    run_(fmt::format("{}{} (\n{}{}", table_beginning, name, join(kept, ",\n"), statement.substr(options)));
     indexes_ = addition(name, indexes);
-    foreign_keys_ += addition(name, foreign_keys);
+    if (!foreign_keys.empty()) remainder_.foreign_keys.push_back(addition(name, foreign_keys));
 }
 
-void Share::add_indexes(std::string& sql) { sql += std::exchange(indexes_, {}); }
+void Share::add_indexes() {
+    if (!indexes_.empty()) run_(std::exchange(indexes_, {}));
+}
 
 }  // namespace tally::storage::dump

@@ -2,60 +2,89 @@
 
 #include <stdexcept>
 
+#include "base/text.hpp"
+
 namespace tally::storage::dump {
 namespace {
 
-/// If the line begins with `lead` and a quoted name, takes both and returns the name.
-Text take_name(std::string_view& line, std::string_view lead) {
-    if (!line.starts_with(lead) || !line.substr(lead.size()).starts_with('`')) return std::nullopt;
-    std::string name;
-    for (std::size_t at = lead.size() + 1; at < line.size(); ++at) {
-        if (line[at] == '`' && !line.substr(++at).starts_with('`')) {
-            line.remove_prefix(at);
-            return name;
+constexpr std::string_view view_beginning = "/*!50001 CREATE ALGORITHM";
+
+/// Each line comes with its newline.
+void for_each_line(const Source& source, const auto& visit) {
+    std::string line;
+    for (std::string_view bytes; !(bytes = source()).empty(); line += bytes) {
+        for (std::size_t end = 0; (end = bytes.find('\n')) != bytes.npos; bytes.remove_prefix(end + 1)) {
+            visit(line.empty() ? bytes.substr(0, end + 1) : std::string_view(line += bytes.substr(0, end + 1)));
+            line.clear();
         }
-        name += line[at];
     }
-    return std::nullopt;
+    if (!line.empty()) visit(line + '\n');
+}
+
+u64 rows_in(std::string_view values) {
+    u64 rows = 0;
+    int depth = 0;
+    bool in_text = false;
+    for (std::size_t at = 0; at < values.size(); ++at) {
+        const char letter = values[at];
+        if (letter == '\\') ++at;
+        if (letter == '\'') in_text = !in_text;
+        if (in_text) continue;
+        if (letter == '(' && depth++ == 0) ++rows;
+        if (letter == ')') --depth;
+    }
+    return rows;
+}
+
+/// From the first `mark` on, or nothing.
+std::string_view starting_at(std::string_view text, std::string_view mark) {
+    return text.substr(std::min(text.find(mark), text.size()));
 }
 
 }  // namespace
 
-void for_each_line(const Source& source, const std::function<void(std::string_view)>& visit) {
-    std::string line;
-    for (std::string_view part; !(part = source()).empty(); line += part) {
-        for (std::size_t end = 0; (end = part.find('\n')) != part.npos; part.remove_prefix(end + 1)) {
-            visit(line.empty() ? part.substr(0, end + 1) : std::string_view(line += part.substr(0, end + 1)));
-            line.clear();
+// A dump escapes the newlines in texts, so a statement ends with the first line that ends in the delimiter.
+void for_each_part(const Source& source, const std::function<void(std::string_view)>& visit) {
+    constexpr std::string_view new_delimiter = "DELIMITER ";
+    std::string statement, ending = ";\n";
+    for_each_line(source, [&](std::string_view line) {
+        if (statement.empty() && is_comment(line)) {
+            visit(line);
+        } else if (statement.empty() && line.starts_with(new_delimiter)) {
+            ending = line.substr(new_delimiter.size());
+        } else if (line.ends_with(ending)) {
+            visit(statement += line.substr(0, line.size() - ending.size()));
+            statement.clear();
+        } else if (!statement.empty() || !trim(line).empty()) {
+            statement += line;
         }
-    }
-    if (!line.empty()) visit(line);
+    });
+    if (!statement.empty()) visit(statement);
 }
 
-void Census::take(std::string_view line) {
-    if (rows_) return count_rows(line);
-    complete_ = line.starts_with("-- Dump completed");
-    if (line.starts_with("DELIMITER ")) in_trigger_ = line.starts_with("DELIMITER ;;");
-    if (in_trigger_) return;
-    if (const Text table = take_name(line, "CREATE TABLE ")) {
+Text take_name(std::string_view& text, std::string_view lead) {
+    if (!text.starts_with(lead) || !text.substr(lead.size()).starts_with('`')) return std::nullopt;
+    std::string name;
+    for (std::size_t at = lead.size() + 1; at < text.size(); ++at) {
+        if (text[at] == '`' && !text.substr(++at).starts_with('`')) {
+            text.remove_prefix(at);
+            return name;
+        }
+        name += text[at];
+    }
+    return std::nullopt;
+}
+
+void Census::take(std::string_view part) {
+    complete_ = part.starts_with("-- Dump completed");
+    if (const Text table = take_name(part, "CREATE TABLE ")) {
         contents_.rows_by_table[*table] = 0;
-    } else if (const Text view = take_name(line, "/*!50001 VIEW ")) {
-        contents_.views.insert(*view);
-    } else if (const Text target = take_name(line, "INSERT INTO ")) {
-        rows_ = &contents_.rows_by_table[*target];
-        count_rows(line.substr(std::min(line.find(" VALUES"), line.size())));
-    }
-}
-
-void Census::count_rows(std::string_view values) {
-    for (std::size_t at = 0; at < values.size() && rows_; ++at) {
-        const char letter = values[at];
-        if (letter == '\\') ++at;
-        if (letter == '\'') in_text_ = !in_text_;
-        if (in_text_) continue;
-        if (letter == '(' && depth_++ == 0) ++*rows_;
-        if (letter == ')') --depth_;
-        if (letter == ';') rows_ = nullptr;
+    } else if (const Text target = take_name(part, "INSERT INTO ")) {
+        contents_.rows_by_table[*target] += rows_in(starting_at(part, " VALUES"));
+    } else if (part.starts_with(view_beginning)) {
+        constexpr std::string_view lead = "\n/*!50001 VIEW ";
+        part = starting_at(part, lead);
+        if (const Text view = take_name(part, lead)) contents_.views.insert(*view);
     }
 }
 
@@ -64,14 +93,14 @@ const Contents& Census::result() const {
     return contents_;
 }
 
-Text without_definer(std::string_view line) {
-    if (!line.starts_with("/*!50013 DEFINER=") && !line.starts_with("/*!50003 CREATE*/ /*!50017 DEFINER="))
+Text without_definer(std::string_view statement) {
+    if (!statement.starts_with(view_beginning) && !statement.starts_with("/*!50003 CREATE*/ /*!50017 DEFINER="))
         return std::nullopt;
-    const std::size_t at = line.find("DEFINER=");
-    std::string_view rest = line.substr(at);
+    std::string_view rest = starting_at(statement, "DEFINER=");
+    const std::string_view before = statement.substr(0, statement.size() - rest.size());
     if (!take_name(rest, "DEFINER=")) return std::nullopt;
     take_name(rest, "@");
-    return std::string(line.substr(0, at)).append(rest);
+    return std::string(before).append(rest);
 }
 
 }  // namespace tally::storage::dump

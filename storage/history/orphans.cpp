@@ -4,7 +4,7 @@
 
 #include "protocol/job_state.hpp"
 #include "storage/db/columns.hpp"
-#include "storage/intake/known_outcome.hpp"
+#include "storage/intake/final_state.hpp"
 #include "storage/usage/marks.hpp"
 
 namespace tally::storage {

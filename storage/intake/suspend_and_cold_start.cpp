@@ -1,7 +1,7 @@
 #include "storage/intake/suspend_and_cold_start.hpp"
 
 #include "storage/db/pages.hpp"
-#include "storage/intake/known_outcome.hpp"
+#include "storage/intake/final_state.hpp"
 
 namespace tally::storage::intake {
 namespace {

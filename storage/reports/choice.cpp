@@ -74,17 +74,4 @@ std::vector<u32> Scope::orphans(Connection& db, Time until, Time now) const {
     return ids;
 }
 
-const std::string& UserNames::of_uid(u32 uid) {
-    const auto [entry, is_new] = known_.try_emplace(uid);
-    if (is_new) entry->second = os::user_label(uid);
-    return entry->second;
-}
-
-std::map<u32, std::string> qos_names(Connection& db) {
-    std::map<u32, std::string> names;
-    for (Rows rows = db.query(Sql("select id, name from qos_table")); rows.next();)
-        names.emplace(rows.get<u32>(0), rows.view(1));
-    return names;
-}
-
 }  // namespace tally::storage::reports

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <map>
-
 #include "protocol/reports.hpp"
 #include "storage/history/jobs/query.hpp"
 
-/// What the usage report and the job export share.
+/// Which jobs a report covers.
 namespace tally::storage::reports {
 
 /// The jobs of one cluster that a report covers, and that its reader may see.
@@ -26,16 +24,5 @@ Sql lies_within(Connection& db, const ClusterName& cluster, const std::vector<st
 
 /// The same by the accounts' own rows, since the lineage of a user's may end in a partition with an account's name.
 Sql of_accounts_within(Connection& db, const ClusterName& cluster, const std::vector<std::string>& accounts);
-
-/// A job's user is that of its association, as in sreport. Without one, it is the Unix name or else the uid.
-class UserNames {
-public:
-    const std::string& of_uid(u32 uid);
-
-private:
-    std::map<u32, std::string> known_;
-};
-
-std::map<u32, std::string> qos_names(Connection& db);
 
 }  // namespace tally::storage::reports

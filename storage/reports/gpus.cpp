@@ -7,7 +7,7 @@
 #include "storage/db/pages.hpp"
 #include "storage/history/conditions.hpp"
 #include "storage/schema/shape.hpp"
-#include "storage/usage/records.hpp"
+#include "storage/usage/id_names.hpp"
 
 namespace tally::storage::reports {
 namespace {

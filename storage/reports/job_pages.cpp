@@ -6,13 +6,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/span.hpp"
 #include "protocol/hostlist.hpp"
 #include "protocol/tres.hpp"
 #include "storage/admin/names.hpp"
 #include "storage/db/columns.hpp"
 #include "storage/history/conditions.hpp"
 #include "storage/reports/gpus.hpp"
-#include "storage/usage/records.hpp"
+#include "storage/reports/user_names.hpp"
+#include "storage/usage/id_names.hpp"
 
 namespace tally::storage::reports {
 namespace {
@@ -145,8 +147,10 @@ private:
             if (id == tres_id::cpu) job.cpus = count;
             if (id == tres_id::mem) job.memory = count;
             if (id == tres_id::node) job.node_count = count;
-            const std::string& name = tres_.try_emplace(id, std::to_string(id)).first->second;
-            job.tres += fmt::format("{}{}={}", job.tres.empty() ? "" : ",", name, count);
+            auto name = tres_.find(id);
+            if (name == tres_.end()) name = tres_.emplace(id, std::to_string(id)).first;
+            if (!job.tres.empty()) job.tres += ',';
+            job.tres.append(name->second).append("=").append(fmt::format_int(count).c_str());
         }
         const std::vector<std::string> types = gpus_.types_in(counts);
         job.gpus = gpus_.total(counts);
@@ -162,7 +166,7 @@ private:
     const Scope& scope_;
     const JobPageQuery& query_;
     std::vector<std::string> nodes_, gpu_types_;
-    std::map<u32, std::string> tres_ = usage::tres_names(db_), qos_ = qos_names(db_);
+    std::map<u32, std::string> tres_ = usage::tres_names(db_), qos_ = usage::qos_names(db_);
     const GpuTres gpus_{tres_};
     UserNames users_;
     std::map<u64, JobLine> lines_;

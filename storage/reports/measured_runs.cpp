@@ -2,7 +2,8 @@
 
 #include "storage/db/pages.hpp"
 #include "storage/reports/gpus.hpp"
-#include "storage/usage/records.hpp"
+#include "storage/reports/user_names.hpp"
+#include "storage/usage/id_names.hpp"
 
 namespace tally::storage::reports {
 namespace {
@@ -69,7 +70,7 @@ private:
     Connection& db_;
     const Scope& scope_;
     const u32 group_by_;
-    std::map<u32, std::string> qos_ = qos_names(db_);
+    std::map<u32, std::string> qos_ = usage::qos_names(db_);
     UserNames users_;
 };
 

@@ -3,6 +3,8 @@
 #include <unordered_map>
 
 #include "storage/reports/choice.hpp"
+#include "storage/reports/user_names.hpp"
+#include "storage/usage/id_names.hpp"
 #include "storage/usage/records.hpp"
 
 namespace tally::storage::reports {
@@ -55,7 +57,7 @@ private:
     u32 group_by_;
     std::unordered_map<u32, Owner> owners_;
     std::unordered_map<u64, std::vector<Span>> suspensions_ = usage::read_suspensions(db_, scope_.cluster, span_);
-    std::map<u32, std::string> qos_ = qos_names(db_);
+    std::map<u32, std::string> qos_ = usage::qos_names(db_);
     UserNames users_;
     std::string tres_text_;
     Run run_;

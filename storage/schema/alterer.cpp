@@ -65,13 +65,19 @@ void TableAlterer::alter(const std::string& table, const Sql& changes, Writes wr
     }
 }
 
+/// 0 if it cannot be learnt, which is no reason to fail a statement that may have run for hours.
+double TableAlterer::reported_progress() try {
+    const Sql percent("select progress from information_schema.processlist where id = ?", thread_);
+    return watcher_.dialect().reports_progress ? watcher_.value<double>(percent).value_or(0) / 100 : 0;
+} catch (const DbError&) {
+    return 0;
+}
+
 void TableAlterer::run_and_watch(const Sql& statement, const std::function<void(double)>& show) {
     std::future<void> running = std::async(std::launch::async, [&] { db_.execute(statement); });
     double done = 0;  // The server counts each stage of a copy from 0.
     while (running.wait_for(progress_interval) == std::future_status::timeout) {
-        const Sql percent("select progress from information_schema.processlist where id = ?", thread_);
-        if (watcher_.dialect().reports_progress)
-            done = std::max(done, watcher_.value<double>(percent).value_or(0) / 100);
+        done = std::max(done, reported_progress());
         show(done);
     }
     running.get();

@@ -21,6 +21,7 @@ public:
     void alter(const std::string& table, const Sql& changes, Writes writes, const std::function<void(double)>& show);
 
 private:
+    double reported_progress();
     void run_and_watch(const Sql& statement, const std::function<void(double)>& show);
 
     Connection db_;

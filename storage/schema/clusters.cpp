@@ -33,12 +33,10 @@ void drop_if_forgotten(Connection& db, const ClusterName& cluster) {
     UnfinishedWork(db, cluster, drop_tables).clear();
 }
 
-}  // namespace
-
-std::vector<ClusterName> live_clusters(Connection& db) {
+std::vector<ClusterName> clusters_where(Connection& db, Literal condition) {
     std::vector<ClusterName> clusters;
     for (std::string& name :
-         db.column<std::string>(Sql("select name from cluster_table where deleted = 0 order by name"))) {
+         db.column<std::string>(Sql("select name from cluster_table where ? order by name", condition))) {
         try {
             clusters.emplace_back(std::move(name));
         } catch (const protocol::Error& error) {
@@ -47,6 +45,12 @@ std::vector<ClusterName> live_clusters(Connection& db) {
     }
     return clusters;
 }
+
+}  // namespace
+
+std::vector<ClusterName> live_clusters(Connection& db) { return clusters_where(db, "deleted = 0"); }
+
+std::vector<ClusterName> all_clusters(Connection& db) { return clusters_where(db, "true"); }
 
 void create_cluster_tables(Connection& db, const ClusterName& cluster) {
     db.query(Sql("select 1 from cluster_table limit 0"));  // Fails if the database has been emptied under us.

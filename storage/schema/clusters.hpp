@@ -11,6 +11,9 @@ namespace tally::storage {
 /// The clusters that are not deleted, by name.
 std::vector<ClusterName> live_clusters(Connection& db);
 
+/// The deleted ones too. Like `live_clusters`, it leaves out a name that cannot be part of a table's.
+std::vector<ClusterName> all_clusters(Connection& db);
+
 /// Creates a cluster's missing tables, in the shape of the database's other tables, and its view if views are wanted.
 void create_cluster_tables(Connection& db, const ClusterName& cluster);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "storage/schema/clusters.hpp"
 #include "storage/schema/schema.hpp"
 #include "storage/schema/shape.hpp"
 
@@ -74,9 +75,7 @@ ExistingTables::ExistingTables(Connection& db) : version_(stored_schema_version(
     };
     keep_existing(global_tables());
     if (!find("cluster_table")) return;
-    for (std::string& name : db.column<std::string>(Sql("select name from cluster_table order by name"))) {
-        if (ClusterName::is_valid(name)) keep_existing(cluster_tables(ClusterName(std::move(name))));
-    }
+    for (const ClusterName& cluster : all_clusters(db)) keep_existing(cluster_tables(cluster));
 }
 
 const ExistingTable* ExistingTables::find(const std::string& name) const {

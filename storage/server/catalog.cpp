@@ -8,16 +8,28 @@
 #include "base/text.hpp"
 
 namespace tally::storage {
+namespace {
 
-std::vector<CatalogEntry> list_tables(Connection& db) {
+std::vector<CatalogEntry> tables_where(Connection& db, const Sql& condition) {
     std::vector<CatalogEntry> tables;
     for (Rows rows = db.query(Sql("select table_name, table_type = 'VIEW', engine, data_length, index_length, data_free"
-                                  " from information_schema.tables where table_schema = database() order by 1"));
+                                  " from information_schema.tables where table_schema = database() and ? order by 1",
+                                  condition));
          rows.next();) {
         CatalogEntry& table = tables.emplace_back();
         rows.read(table.name, table.is_view, table.engine, table.data_bytes, table.index_bytes, table.free_bytes);
     }
     return tables;
+}
+
+}  // namespace
+
+std::vector<CatalogEntry> list_tables(Connection& db) { return tables_where(db, Sql("true")); }
+
+CatalogEntry describe_table(Connection& db, const std::string& name) {
+    std::vector<CatalogEntry> found = tables_where(db, Sql("table_name = ?", name));
+    if (found.empty()) throw std::runtime_error("there is no table " + name);
+    return std::move(found.front());
 }
 
 bool has_table(Connection& db, std::string_view name) {

@@ -17,6 +17,9 @@ struct CatalogEntry {
 
 std::vector<CatalogEntry> list_tables(Connection& db);
 
+/// Throws if there is no such table.
+CatalogEntry describe_table(Connection& db, const std::string& name);
+
 /// Whether there is a table or view of this name.
 bool has_table(Connection& db, std::string_view name);
 

@@ -150,12 +150,6 @@ Event::Kind event_kind(std::string_view node, u32 state, const protocol::Rules& 
     return is_planned && rules.plans_some_outages ? node_planned_down : node_down;
 }
 
-std::map<u32, std::string> names_by_id(Rows rows) {
-    std::map<u32, std::string> names;
-    while (rows.next()) names.emplace(rows.get<u32>(0), rows.view(1));
-    return names;
-}
-
 }  // namespace
 
 std::vector<Reservation> read_reservations(Connection& db, const ClusterName& cluster, Span span) {
@@ -253,14 +247,6 @@ std::map<u32, Time> first_submissions(Connection& db, const ClusterName& cluster
 
 std::optional<Time> first_registration(Connection& db, const ClusterName& cluster) {
     return db.value<Time>(Sql("select min(time_start) from ? where node_name = ''", cluster.table("event")));
-}
-
-std::map<u32, std::string> account_names(Connection& db, const ClusterName& cluster) {
-    return names_by_id(db.query(Sql("select id_assoc, acct from ?", cluster.table("assoc"))));
-}
-
-std::map<u32, std::string> tres_names(Connection& db) {
-    return names_by_id(db.query(Sql("select id, concat_ws('/', type, nullif(name, '')) from tres_table")));
 }
 
 }  // namespace tally::storage::usage

@@ -79,10 +79,6 @@ std::map<u32, Time> first_submissions(Connection& db, const ClusterName& cluster
 
 std::optional<Time> first_registration(Connection& db, const ClusterName& cluster);
 
-/// For reports: the account of each association, and names such as `gres/gpu`.
-std::map<u32, std::string> account_names(Connection& db, const ClusterName& cluster);
-std::map<u32, std::string> tres_names(Connection& db);
-
 /// The suspensions that overlap the span, by their job's index.
 std::unordered_map<u64, std::vector<Span>> read_suspensions(Connection& db, const ClusterName& cluster, Span span);
 

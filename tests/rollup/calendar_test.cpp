@@ -44,6 +44,7 @@ TEST_CASE("clock changes make periods of their true length") {
     zone.set("Australia/Lord_Howe");
     CHECK(length(Period::hour, 1'759'591'800) == 1800);
     CHECK(calendar::format_time(1'759'591'800) == "2025-10-05T02:30:00");
+    CHECK(calendar::format_zoned_time(1'759'591'800) == "2025-10-05T02:30:00+11:00");
 }
 
 TEST_CASE("a purge reaches back from the start of the current period") {

@@ -1,7 +1,7 @@
 #include "cli/commands/backup/import.hpp"
 
 #include "cli/commands/backup/dump_file.hpp"
-#include "storage/dump/programs.hpp"
+#include "storage/dump/import.hpp"
 #include "storage/server/catalog.hpp"
 
 namespace tally::cli {

@@ -8,7 +8,7 @@
 #include "common/state/daemon_notes.hpp"
 #include "common/state/journal/place.hpp"
 #include "common/state/journal/replay.hpp"
-#include "storage/dump/programs.hpp"
+#include "storage/dump/export.hpp"
 #include "storage/server/catalog.hpp"
 #include "storage/server/heartbeat.hpp"
 
@@ -118,7 +118,6 @@ Status restore_backup(const Invocation& invocation) {
     storage::Login login = invocation.login();
     const Generation generation = choose_generation(invocation.value("DIR"), login.database);
     if (const Text damage = generation.damage()) throw std::runtime_error(*damage + ". Nothing was changed");
-    storage::dump::require_importer();
     const bool is_live = invocation.value("--into", login.database) == login.database;
     const bool replays = invocation.has("--replay");
     if (is_live) require_no_listener(invocation.config());

@@ -10,7 +10,7 @@
 #include "cli/arguments/command.hpp"
 #include "cli/commands/backup/dump_file.hpp"
 #include "cli/commands/backup/generation.hpp"
-#include "storage/dump/programs.hpp"
+#include "storage/dump/export.hpp"
 #include "storage/dump/restore.hpp"
 #include "storage/schema/schema.hpp"
 #include "storage/server/catalog.hpp"

@@ -2,7 +2,7 @@
 
 #include "cli/arguments/dates.hpp"
 #include "cli/commands/backup/import.hpp"
-#include "storage/dump/programs.hpp"
+#include "storage/dump/export.hpp"
 #include "storage/dump/verified_backup.hpp"
 #include "storage/server/catalog.hpp"
 
@@ -44,7 +44,6 @@ Status verify_backup(const Invocation& invocation) {
         login.host = invocation.value("--scratch-host");
         login.backup_host.clear();
     }
-    storage::dump::require_importer();
     const Text damage = generation.damage();
     const auto problems = damage ? std::vector{*damage} : try_in_scratch(generation, storage::dump::settle_host(login));
     const Text not_noted = problems.empty() ? note_as_verified(generation, invocation.login()) : std::nullopt;

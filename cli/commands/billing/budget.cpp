@@ -1,5 +1,6 @@
 #include <set>
 
+#include "base/calendar.hpp"
 #include "cli/arguments/dates.hpp"
 #include "cli/commands/billing/terms.hpp"
 #include "cli/commands/reports/report.hpp"
@@ -61,7 +62,7 @@ Status show_budgets(const Invocation& invocation) {
     if (format == Format::json) {
         fmt::print(
             "{{\n  \"at\": \"{}\",\n  \"zone\": {},\n  \"private_data\": {},\n  \"findings\": {},\n  \"budgets\": ",
-            zoned_time(result.at), json_text(zone_name()), result.private_data, json_array(findings));
+            calendar::format_zoned_time(result.at), json_text(zone_name()), result.private_data, json_array(findings));
     }
     print_budget_rows(terms, result.budgets, format);
     const std::string summary = fmt::format("{} at {}, {}.", result.budgets.empty() ? "No budgets" : "Balances",

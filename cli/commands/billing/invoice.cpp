@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "base/calendar.hpp"
 #include "base/text.hpp"
 #include "cli/commands/billing/invoice_page.hpp"
 #include "cli/commands/billing/invoice_rows.hpp"
@@ -41,12 +42,12 @@ std::string summary_of(const MonthInvoice& month) {
 }
 
 Json month_as_json(const MonthInvoice& month) {
-    const auto zoned_or_null = [](Time time) { return time ? Json(zoned_time(time)) : Json(); };
+    const auto zoned_or_null = [](Time time) { return time ? Json(calendar::format_zoned_time(time)) : Json(); };
     Json findings = Json::array();
     for (const protocol::Doubt& doubt : month.doubts) findings.push_back(doubt.text);
     return {{"month", calendar::format_month(month.first_day)},
-            {"from", zoned_time(month.span.start)},
-            {"to", zoned_time(month.span.end)},
+            {"from", calendar::format_zoned_time(month.span.start)},
+            {"to", calendar::format_zoned_time(month.span.end)},
             {"closed", month.closed_at != 0},
             {"closed_at", zoned_or_null(month.closed_at)},
             {"tied_out_until", zoned_or_null(month.tied_until)},

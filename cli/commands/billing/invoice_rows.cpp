@@ -1,5 +1,6 @@
 #include "cli/commands/billing/invoice_rows.hpp"
 
+#include "base/calendar.hpp"
 #include "cli/commands/billing/invoice_runs.hpp"
 #include "cli/commands/reports/job_states.hpp"
 #include "cli/commands/reports/report.hpp"
@@ -78,7 +79,7 @@ void print_totals_as_json(const protocol::Invoice& invoice) {
 
 void add_run_rows(RowPrinter& rows, Day month, const protocol::BilledRun& run, Format format) {
     const auto time = [&](Time when) {
-        return format == Format::table ? calendar::format_time(when) : zoned_time(when);
+        return format == Format::table ? calendar::format_time(when) : calendar::format_zoned_time(when);
     };
     for (const auto& [key, seconds] : lines_of(run)) {
         rows.add(with_line_cells({calendar::format_month(month), run.cluster, std::to_string(run.job_id), run.user,

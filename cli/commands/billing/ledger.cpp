@@ -1,3 +1,4 @@
+#include "base/calendar.hpp"
 #include "base/text.hpp"
 #include "cli/arguments/dates.hpp"
 #include "cli/commands/billing/terms.hpp"
@@ -37,7 +38,8 @@ void print_entries(const Terms& terms, const std::vector<protocol::LedgerEntry>&
                              {"note"}});
     for (const protocol::LedgerEntry& entry : entries) {
         rows.add({std::to_string(entry.id),
-                  format == Format::table ? calendar::format_time(entry.recorded) : zoned_time(entry.recorded),
+                  format == Format::table ? calendar::format_time(entry.recorded)
+                                          : calendar::format_zoned_time(entry.recorded),
                   entry.actor, entry.account,
                   std::string(protocol::entry_kind_names.at(static_cast<std::size_t>(entry.kind))),
                   reports::format_amount(entry.tres, entry.amount), terms.unit_of(entry.tres),

@@ -49,10 +49,7 @@ u64 room_left(const Invocation& invocation, storage::Connection& db) {
 /// The server's estimate of a table's size may be far too high after a purge, until the table is analyzed.
 CatalogEntry measured_anew(storage::Connection& db, const std::string& name) {
     storage::analyze_table(db, name);
-    for (const CatalogEntry& table : storage::list_tables(db)) {
-        if (table.name == name) return table;
-    }
-    throw std::runtime_error(name + " has been dropped meanwhile");
+    return storage::describe_table(db, name);
 }
 
 /// The smallest first, so that each makes room for the next.
@@ -76,31 +73,6 @@ struct Compacted {
     bool fits() const { return room_needed(before) <= room; }
 };
 
-std::vector<Compacted> compact_tables(const Invocation& invocation) {
-    TableAlterer alterer(invocation.login(), complain);
-    storage::Connection& db = alterer.db();
-    require_compactable(db);
-    room_left(invocation, db);  // Asks for --room before any work is done.
-    const std::vector<CatalogEntry> tables = tables_to_compact(invocation, db);
-    double total = 1, done = 0;  // In bytes. The 1 avoids a division by 0.
-    for (const CatalogEntry& table : tables) total += static_cast<double>(table.bytes());
-
-    std::vector<Compacted> results;
-    Progress progress("compact");
-    for (const CatalogEntry& table : tables) {
-        Compacted& result = results.emplace_back(Compacted{table, room_left(invocation, db), {}});
-        const auto weight = static_cast<double>(table.bytes());
-        if (result.fits() && !invocation.has("--dry-run")) {
-            const auto show = [&](double part) { progress.show((done + part * weight) / total, table.name); };
-            show(0);
-            alterer.alter(table.name, storage::Sql("force"), TableAlterer::Writes::must_go_on, show);
-            result.bytes_after = file_bytes(measured_anew(db, table.name));
-        }
-        done += weight;
-    }
-    return results;
-}
-
 void print_compacted(const Compacted& result) {
     const CatalogEntry& table = result.before;
     if (result.bytes_after) {
@@ -113,6 +85,35 @@ void print_compacted(const Compacted& result) {
     }
 }
 
+std::vector<Compacted> compact_tables(const Invocation& invocation) {
+    storage::Connection db(invocation.login());
+    require_compactable(db);
+    room_left(invocation, db);  // Asks for --room before any work is done.
+    std::optional<TableAlterer> alterer;
+    if (!invocation.has("--dry-run")) alterer.emplace(invocation.login(), complain);
+    const std::vector<CatalogEntry> tables = tables_to_compact(invocation, db);
+    double total = 1, done = 0;  // In bytes. The 1 avoids a division by 0.
+    for (const CatalogEntry& table : tables) total += static_cast<double>(table.bytes());
+
+    std::vector<Compacted> results;
+    Progress progress("compact");
+    for (const CatalogEntry& table : tables) {
+        Compacted& result = results.emplace_back(Compacted{table, room_left(invocation, db), {}});
+        const auto weight = static_cast<double>(table.bytes());
+        if (result.fits() && alterer) {
+            const auto show = [&](double part) { progress.show((done + part * weight) / total, table.name); };
+            show(0);
+            alterer->alter(table.name, storage::Sql("force"), TableAlterer::Writes::must_go_on, show);
+            result.bytes_after = file_bytes(measured_anew(db, table.name));
+        }
+        done += weight;
+        progress.hide();
+        if (!invocation.json) print_compacted(result);
+        flush_output();
+    }
+    return results;
+}
+
 Status compact_database(const Invocation& invocation) {
     const std::vector<Compacted> results = compact_tables(invocation);
     Json tables = Json::array();
@@ -123,7 +124,6 @@ Status compact_database(const Invocation& invocation) {
                           {"bytes_after", result.bytes_after ? Json(*result.bytes_after) : Json()},
                           {"room_needed", room_needed(result.before)},
                           {"room", result.room}});
-        if (!invocation.json) print_compacted(result);
     }
     if (invocation.json) {
         print_json({{"dry_run", invocation.has("--dry-run")}, {"tables", tables}});

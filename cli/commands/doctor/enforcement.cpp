@@ -7,7 +7,7 @@
 #include "cli/commands/doctor/checkup.hpp"
 #include "storage/billing/budget_limits.hpp"
 #include "storage/billing/ledger.hpp"
-#include "storage/usage/records.hpp"
+#include "storage/usage/id_names.hpp"
 
 namespace tally::cli {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/calendar.hpp"
 #include "base/text.hpp"
 #include "cli/arguments/dates.hpp"
 #include "cli/commands/billing/terms.hpp"
@@ -63,8 +64,9 @@ Cells MeasureQuestion::labels_of(const protocol::GroupKey& group) const {
 Status MeasureQuestion::print(const Answer& answer) const {
     const Time from = query_.bounds.front();
     if (format_ == Format::json) {
-        fmt::print("{{\n  \"from\": \"{}\",\n  \"to\": \"{}\",\n  \"zone\": {}{}{},\n  \"rows\": ", zoned_time(from),
-                   zoned_time(answer.until), json_text(zone_name()), limits_as_json(answer.limits), answer.more_json);
+        fmt::print("{{\n  \"from\": \"{}\",\n  \"to\": \"{}\",\n  \"zone\": {}{}{},\n  \"rows\": ",
+                   calendar::format_zoned_time(from), calendar::format_zoned_time(answer.until), json_text(zone_name()),
+                   limits_as_json(answer.limits), answer.more_json);
     }
     std::vector<Column> columns;
     for (const GroupingKey& key : keys_) columns.push_back({std::string(key.name)});

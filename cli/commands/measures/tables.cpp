@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/calendar.hpp"
 #include "base/text.hpp"
 #include "cli/commands/measures/question.hpp"
 #include "cli/output/output.hpp"
@@ -72,7 +73,7 @@ Status show_utilization(const Invocation& invocation) {
     std::vector<std::string> gaps;
     for (const auto& [cluster, span] : report.gaps) {
         gaps.push_back(fmt::format(R"({{"cluster": {}, "from": "{}", "to": "{}"}})", json_text(cluster),
-                                   zoned_time(span.start), zoned_time(span.end)));
+                                   calendar::format_zoned_time(span.start), calendar::format_zoned_time(span.end)));
     }
     answer.more_json = fmt::format(",\n  \"not_rolled_up\": [{}]", join(gaps, ", "));
     const Status status = question.print(answer);

@@ -41,7 +41,7 @@ Text seconds_cell(const JobLine& job, Format format) {
 template <auto member>
 Text time_cell(const JobLine& job, Format format) {
     if (job.*member <= 0 || job.*member >= no_val) return std::nullopt;
-    return format == Format::table ? calendar::format_time(job.*member) : zoned_time(job.*member);
+    return format == Format::table ? calendar::format_time(job.*member) : calendar::format_zoned_time(job.*member);
 }
 
 bool has_exit_code(const JobLine& job) { return job.start && job.end && job.exit_code < no_val; }

@@ -42,16 +42,11 @@ Format format_asked(const Invocation& invocation) {
     return name == "json" ? Format::json : name == "csv" ? Format::csv : Format::table;
 }
 
-std::string zoned_time(Time time) {
-    const Time minutes = (calendar::to_wall_clock(time) - time) / 60;
-    return fmt::format("{}{}{:02}:{:02}", calendar::format_time(time), minutes < 0 ? '-' : '+', std::abs(minutes) / 60,
-                       std::abs(minutes) % 60);
-}
-
 std::string limits_as_json(const protocol::ReportLimits& limits) {
     return fmt::format(",\n  \"private_data\": {},\n  \"purged_before\": {},\n  \"waiting_since\": {}",
-                       limits.private_data, limits.purged_before ? json_text(zoned_time(limits.purged_before)) : "null",
-                       limits.waiting_since ? json_text(zoned_time(limits.waiting_since)) : "null");
+                       limits.private_data,
+                       limits.purged_before ? json_text(calendar::format_zoned_time(limits.purged_before)) : "null",
+                       limits.waiting_since ? json_text(calendar::format_zoned_time(limits.waiting_since)) : "null");
 }
 
 std::vector<std::string> doubts_in(const protocol::ReportLimits& limits) {

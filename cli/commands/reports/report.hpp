@@ -19,9 +19,6 @@ u16 version_for(const protocol::JobChoice& choice);
 
 Format format_asked(const Invocation& invocation);
 
-/// Local time with its offset, as `2026-03-01T12:00:00+01:00`.
-std::string zoned_time(Time time);
-
 /// The members `private_data`, `purged_before` and `waiting_since`, each on a line of its own after a comma.
 std::string limits_as_json(const protocol::ReportLimits& limits);
 

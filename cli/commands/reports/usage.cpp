@@ -120,8 +120,8 @@ public:
         if (format_ == Format::json) {
             fmt::print(
                 "{{\n  \"from\": \"{}\",\n  \"to\": \"{}\",\n  \"zone\": {}{},\n  \"orphans\": {},\n  \"rows\": ",
-                zoned_time(bounds_.front()), zoned_time(report.until), json_text(zone_), limits_as_json(report.limits),
-                report.limits.orphans.count);
+                calendar::format_zoned_time(bounds_.front()), calendar::format_zoned_time(report.until),
+                json_text(zone_), limits_as_json(report.limits), report.limits.orphans.count);
             print_rows(sections);
             fmt::print(",\n  \"totals\": ");
             RowPrinter totals(format_, amount_columns({}));

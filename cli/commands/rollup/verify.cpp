@@ -4,6 +4,7 @@
 #include "cli/arguments/dates.hpp"
 #include "cli/commands/rollup/progress.hpp"
 #include "rollup/saturating.hpp"
+#include "storage/usage/id_names.hpp"
 
 namespace tally::cli {
 namespace {

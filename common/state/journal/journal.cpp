@@ -66,6 +66,7 @@ Journal::Journal(fs::path folder, Use use)
         });
     }
     id_ = static_cast<u64>(file_.number("select id from journal"));
+    page_bytes_ = static_cast<u64>(file_.number("pragma page_size"));
     created_ = file_.number("select created from journal");
     if (use != Use::salvage && last_acknowledged() < expected.acknowledged)
         throw JournalError(folder_.string() + " has lost the last records that it took", true);
@@ -125,13 +126,12 @@ void Journal::free_room(u64 bytes, u64 limit_bytes) {
     std::error_code failure;
     const fs::space_info disk = fs::space(folder_, failure);
     if (failure) throw JournalError(fmt::format("{}: {}", folder_.string(), failure.message()));
-    const auto page = static_cast<u64>(file_.number("pragma page_size"));
-    const u64 size = page * static_cast<u64>(file_.number("pragma page_count"));
+    const u64 size = page_bytes_ * static_cast<u64>(file_.number("pragma page_count"));
     const u64 reserve = std::min<u64>(disk.capacity / 20, disk_reserve_max);
     const u64 disk_allows = size + disk.available - std::min(size + disk.available, reserve);
     const u64 room = std::min(limit_bytes, disk_allows);
-    const auto used = [&] { return size - page * static_cast<u64>(file_.number("pragma freelist_count")); };
-    while (used() + bytes > room) {
+    const auto used = [&] { return size - page_bytes_ * static_cast<u64>(file_.number("pragma freelist_count")); };
+    while (size + bytes > room && used() + bytes > room) {
         // History is not given up in vain, as when something else has filled the disk.
         const bool could_fit = bytes + static_cast<u64>(file_.number("select total(waiting_bytes) from lanes")) < room;
         if (could_fit && forget_oldest(for_ever)) continue;
@@ -347,8 +347,7 @@ void Journal::forget_before(Time time) {
 
 u64 Journal::bytes() {
     const std::scoped_lock lock(mutex_);
-    return static_cast<u64>(file_.number("pragma page_size") *
-                            (file_.number("pragma page_count") - file_.number("pragma freelist_count")));
+    return page_bytes_ * static_cast<u64>(file_.number("pragma page_count") - file_.number("pragma freelist_count"));
 }
 
 Time Journal::complete_until() {

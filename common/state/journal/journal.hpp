@@ -157,6 +157,7 @@ private:
     Sqlite file_;
     std::optional<Sqlite> flushing_file_;
     u64 id_ = 0;
+    u64 page_bytes_ = 0;
     Time created_ = 0;
     bool retired_ = false;
     // What a full disk has kept out of the file.

@@ -8,7 +8,7 @@
 #include "protocol/tres_text.hpp"
 #include "storage/admin/assignments.hpp"
 #include "storage/db/pages.hpp"
-#include "storage/intake/known_outcome.hpp"
+#include "storage/intake/final_state.hpp"
 #include "storage/intake/wckeys.hpp"
 #include "storage/usage/marks.hpp"
 
