@@ -66,7 +66,7 @@ public:
         : edit_(edit), cluster_(std::move(cluster)), absent_(absent_columns(edit.db, cluster_, "assoc")), form_(form) {}
 
     const AssocNode* account(const std::string& name) {
-        if (!tree_.has_account(name)) load_with_ancestors(edit_.db, cluster_, tree_, {name});
+        if (!tree_.has_account(name)) load_with_ancestors(edit_.db, cluster_, tree_, {name, "root"});
         return tree_.live_account(name);
     }
 
@@ -94,7 +94,10 @@ public:
         if (edit_.settings.rules.checks_default_qos && effective.user && !may_use_default_qos(effective))
             throw refusal(Code::no_remove_default_qos);
         // In this order: a controller that saw two defaults could settle on the old one, and then be left with none.
-        if (is_default) drop_other_defaults(edit_, cluster_, *added.own.user, *added.own.account);
+        if (is_default) {
+            drop_other_defaults(edit_, cluster_, *added.own.user, *added.own.account);
+            std::erase(users_, *added.own.user);
+        }
         append(edit_.updates, UpdateType::add_assoc, std::move(effective));
         added_.emplace_back(&added.own, values.told());
         return &added.own;
@@ -155,7 +158,7 @@ private:
     const AbsentColumns absent_;
     Form form_;
     AssocTree tree_;
-    Strings users_;
+    Strings users_;  ///< Those who may lack a default account.
     std::vector<std::pair<const Association*, std::string>> added_;
 };
 

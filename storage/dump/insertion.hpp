@@ -4,7 +4,7 @@
 
 namespace tally::storage::dump {
 
-/// An INSERT of a dump, taken apart. Its values are texts or NULL, and point into the statement.
+/// An INSERT of a dump, taken apart. Its texts point into the statement.
 struct Insertion {
     std::string table;
     Bulk rows;

@@ -98,10 +98,11 @@ public:
     }
 
     bool read(PagePosition& position, Time now) {
+        // The association's columns get other names, so that those in the filter can only be the job's.
         const Sql select(
-            "select ?, job_db_inx, id_qos, (select a.user from ? a where a.id_assoc = j.id_assoc) from ? j"
-            " where job_db_inx between ? and ? and ? order by job_db_inx limit ?",
-            column_names<JobLine>(line_columns), scope_.cluster.table("assoc"), scope_.cluster.table("job"),
+            "select ?, job_db_inx, id_qos, owner from ? j left join (select id_assoc as owned, user as owner from ?) o"
+            " on owned = id_assoc where job_db_inx between ? and ? and ? order by job_db_inx limit ?",
+            column_names<JobLine>(line_columns), scope_.cluster.table("job"), scope_.cluster.table("assoc"),
             position.next_index, position.last_index, page_filter(db_, scope_, query_).sql(), page_rows);
         std::size_t count = 0, bytes = 0;
         for (Rows rows = db_.stream(select); rows.next();) {
@@ -114,7 +115,7 @@ public:
                 job.user = rows.view(more + 2).empty() ? users_.of_uid(job.uid) : rows.view(more + 2);
                 count_seconds(job, now);
                 bytes += job.nodes.size() + job.comment.size() + job.admin_comment.size();
-                lines_.emplace(index, std::move(job));
+                lines_.emplace_hint(lines_.end(), index, std::move(job));
             }
             if (index == position.last_index) return false;
             position.next_index = index + 1;
@@ -133,6 +134,7 @@ public:
             const double held = static_cast<double>(job.gpus) * static_cast<double>(std::max<u64>(job.elapsed, 1));
             job.gpu_util = static_cast<u32>(std::min(work / held, 100.0));
         }
+        jobs.reserve(jobs.size() + lines_.size());
         for (auto& [index, job] : lines_) {
             if (query_.gpu_util_below == no_val || job.gpu_util < query_.gpu_util_below) jobs.push_back(std::move(job));
         }

@@ -1,3 +1,4 @@
+#include <span>
 #include <utility>
 
 #include "storage/dump/insertion.hpp"
@@ -81,13 +82,17 @@ TEST_CASE("importers share a dump by table, and add a cluster's plain indexes af
 
 TEST_CASE("an INSERT is taken apart only if all its values are plain") {
     using storage::dump::parse_insertion;
-    const auto insertion = parse_insertion("INSERT INTO `a``b` VALUES\n(-1.5e-7,'),(\\'\\\\\\n\\0'),\n(NULL,'')");
+    const auto insertion =
+        parse_insertion("INSERT INTO `a``b` VALUES\n(-1.5e-7,'),(\\'\\\\\\n\\0',-7),\n(NULL,'',NULL)");
     REQUIRE(insertion);
     std::vector<Text> values;
-    for (const auto& column : insertion->rows.columns()) {
+    for (const auto& column : std::span(insertion->rows.columns()).first(2)) {
         for (std::size_t row = 0; row < insertion->rows.size(); ++row)
             values.push_back(column.nulls[row] ? Text() : std::string(column.texts[row], column.lengths[row]));
     }
+    const auto& numbers = insertion->rows.columns().at(2);
+    CHECK(static_cast<i64>(numbers.numbers.at(0)) == -7);
+    CHECK(numbers.nulls == std::vector<char>{0, 1});
     CHECK(insertion->table == "a`b");
     CHECK(values == std::vector<Text>{"-1.5e-7", {}, std::string("),('\\\n\0", 7), ""});
 
