@@ -38,6 +38,7 @@ inline constexpr std::size_t spare_look_ups = 16;
 inline constexpr std::size_t jobs_in_a_look_up = 16;
 inline constexpr std::size_t requests_waiting_per_user = 1024;
 inline constexpr seconds lock_wait{20};
+inline constexpr std::size_t rollups_at_once = 16;
 
 /// How long a client with an uncommitted change may be idle before it makes way for another change.
 inline constexpr std::chrono::milliseconds writer_idle{500};

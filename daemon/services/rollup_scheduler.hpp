@@ -14,6 +14,7 @@ namespace tally::daemon {
 /// Each run has a connection of its own, and holds a lock in the database against every other.
 ///
 /// Clusters take turns, but the next begins after 2 s at most, so one that is slow or blocked holds up no other.
+/// Only `limits::rollups_at_once` are under way together, since each takes up to two connections.
 class RollupScheduler {
 public:
     RollupScheduler(CurrentConfig& loaded, storage::Login login, Statistics& statistics)
@@ -45,6 +46,7 @@ private:
 
     void require_allowed() const;
     std::vector<storage::ClusterName> live_clusters();
+    std::shared_ptr<void> take_place();
     void run_exclusively(const storage::ClusterName& cluster, const Work& work);
     void for_each_cluster(const std::vector<std::string>& names, const Work& work);
     void roll_cluster(rollup::RetryingConnection& connection, const storage::ClusterName& cluster,
@@ -55,6 +57,10 @@ private:
     CurrentConfig& loaded_;
     const storage::Login login_;
     Statistics& statistics_;
+
+    std::mutex places_mutex_;
+    std::condition_variable_any place_freed_;
+    std::size_t places_taken_ = 0;
 
     std::stop_source stop_;
     Shared<Text> held_off_{std::nullopt};

@@ -37,8 +37,17 @@ void Pool::require_answer(std::unique_lock<std::mutex>& lock) {
     probe_ = {};
 }
 
-Pool::Lease Pool::acquire() {
+std::unique_lock<std::mutex> Pool::await_turn() {
+    const std::scoped_lock turn(turn_mutex_);
     std::unique_lock lock(mutex_);
+    changed_.wait_for(lock, std::chrono::seconds(1), [this] {
+        return !idle_.empty() || lent_.size() + opening_ < usual_max_ || closed_ || refusal_ || server_hangs_;
+    });
+    return lock;
+}
+
+Pool::Lease Pool::acquire() {
+    std::unique_lock lock = await_turn();
     if (refusal_) throw DbError(*refusal_);
     if (server_hangs_) require_answer(lock);
     while (!idle_.empty()) {
@@ -46,16 +55,23 @@ Pool::Lease Pool::acquire() {
         idle_.pop_back();
         if (connection->usable_at_once()) return lend(std::move(connection));
     }
+    ++opening_;
     lock.unlock();
     std::shared_ptr<Connection> connection;
+    const auto end_opening = [&] {
+        lock.lock();
+        --opening_;
+        changed_.notify_one();
+    };
     try {
         connection = std::make_shared<Connection>(login_);
-    } catch (const DbError& error) {
-        lock.lock();
-        server_hangs_ |= error.number() == error_no_answer;
+    } catch (const std::exception& error) {
+        end_opening();
+        const auto* database = dynamic_cast<const DbError*>(&error);
+        server_hangs_ |= database && database->number() == error_no_answer;
         throw;
     }
-    lock.lock();
+    end_opening();
     return lend(std::move(connection));
 }
 
@@ -71,6 +87,7 @@ void Pool::take_back(Connection* connection) {
         idle_.erase(idle_.begin());
     }
     if (reusable && idle_.size() < idle_connections_max) idle_.push_back({std::move(owned), now});
+    changed_.notify_one();
 }
 
 Time Pool::lent_since() {
