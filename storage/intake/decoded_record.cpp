@@ -1,6 +1,7 @@
 #include "storage/intake/decoded_record.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
