@@ -1,7 +1,8 @@
 #include "cli/arguments/periods.hpp"
 
-#include <fmt/chrono.h>
+#include <fmt/core.h>
 
+#include <ctime>
 #include <filesystem>
 #include <regex>
 
@@ -79,7 +80,9 @@ std::string zone_name() {
     std::error_code no_link;
     const std::string target = std::filesystem::read_symlink("/etc/localtime", no_link);
     if (const auto at = target.rfind(folder); at != target.npos) return target.substr(at + folder.size());
-    return fmt::localtime(calendar::now()).tm_zone;
+    const std::time_t now = calendar::now();
+    std::tm parts{};
+    return ::localtime_r(&now, &parts)->tm_zone;
 }
 
 }  // namespace tally::cli
