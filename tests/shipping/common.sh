@@ -39,7 +39,7 @@ make_root() {
 # make_site SUITE FOLDER: a host with Debian's slurmdbd.
 make_site() {
   local packages=systemd-sysv,slurmdbd,mariadb-client,logrotate,man-db,nftables,tzdata
-  [[ $1 != trixie ]] || packages+=,slurm-wlm-jwt-plugin
+  [[ $1 != trixie ]] || packages+=,slurm-wlm-jwt-plugin,slurm-client
   make_root "$1" "$2" $packages
 }
 
