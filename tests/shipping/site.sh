@@ -43,6 +43,7 @@ boot_site() {
   "$slurm_lab" up "$lab" --slurm 24.11 --until db --set PidFile=/run/slurmdbd/slurmdbd.pid \
     --set LogFile=/var/log/slurm/slurmdbd.log --set ArchiveDir=/tmp
   folder=$("$slurm_lab" dir "$lab")
+  echo '127.0.0.1 localhost gpu2011' >"$site/etc/hosts"
   grep '^user' "$folder/passwd" >>"$site/etc/passwd"
   grep '^user' "$folder/group" >>"$site/etc/group"
   cgroup=$(findmnt -nt cgroup2 -o target | head -n 1)/$lab
