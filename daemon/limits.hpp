@@ -38,6 +38,10 @@ inline constexpr std::size_t spare_look_ups = 16;
 inline constexpr std::size_t jobs_in_a_look_up = 16;
 inline constexpr std::size_t requests_waiting_per_user = 1024;
 inline constexpr seconds lock_wait{20};
+
+// Work that takes a connection to the database for each cluster. A server allows 151 by default, to all its clients.
+inline constexpr std::size_t clusters_storing_at_once = 32;
+inline constexpr std::size_t controllers_asking_at_once = 16;
 inline constexpr std::size_t rollups_at_once = 16;
 
 /// How long a client with an uncommitted change may be idle before it makes way for another change.

@@ -76,6 +76,7 @@ Lanes::Outcomes Lanes::append_and_wait(Journal& journal, const std::string& clus
 StoreResult Lanes::store_with(const std::string& cluster,
                               const std::function<StoreResult(storage::Connection&)>& store) try {
     health::IntakeAttempt attempt(cluster);
+    const Places::Place place = services_.storing.take();
     const storage::Pool::Lease db = services_.pool.acquire();
     db->limit_lock_waits(limits::lock_wait);
     services_.journal.meet(*db);

@@ -12,7 +12,8 @@ namespace tally::daemon {
 struct Services;
 
 /// The way from a controller's queue to the database. Records are appended to the journal, and a thread for each
-/// cluster stores them from there in order, so that one cluster's trouble holds up no other.
+/// cluster stores them from there in order, so that one cluster's trouble holds up no other. Only
+/// `limits::clusters_storing_at_once` of them are in the database together.
 class Lanes {
 public:
     using Outcomes = std::optional<storage::intake::StoreResult>;

@@ -159,6 +159,7 @@ void Registrations::release(const std::string& cluster, u64 session) {
 }
 
 void Registrations::store_absence(const StoredController& controller, const std::string& actor) {
+    const Places::Place place = services_.storing.take();
     const storage::Pool::Lease db = services_.pool.acquire();
     db->limit_lock_waits(limits::lock_wait);
     const auto store = [&](Change& change) {

@@ -4,7 +4,6 @@
 
 #include "base/calendar.hpp"
 #include "base/text.hpp"
-#include "daemon/limits.hpp"
 #include "rollup/due_purges.hpp"
 #include "rollup/purge.hpp"
 #include "storage/schema/clusters.hpp"
@@ -106,22 +105,9 @@ std::vector<ClusterName> RollupScheduler::live_clusters() {
     return storage::live_clusters(rollup::RetryingConnection(login_, stop_.get_token()).db());
 }
 
-/// It is held until the result is dropped.
-std::shared_ptr<void> RollupScheduler::take_place() {
-    std::unique_lock lock(places_mutex_);
-    place_freed_.wait(lock, stop_.get_token(), [this] { return places_taken_ < limits::rollups_at_once; });
-    if (stop_.stop_requested()) throw protocol::Error(protocol::Code::error, "the daemon is stopping");
-    ++places_taken_;
-    const auto give_back = [this](void*) {
-        const std::scoped_lock again(places_mutex_);
-        --places_taken_;
-        place_freed_.notify_one();
-    };
-    return {nullptr, give_back};
-}
-
 void RollupScheduler::run_exclusively(const ClusterName& cluster, const Work& work) {
-    const std::shared_ptr<void> place = take_place();
+    const Places::Place place = places_.take();
+    if (stop_.stop_requested()) throw protocol::Error(protocol::Code::error, "the daemon is stopping");
     require_allowed();
     rollup::RetryingConnection connection(login_, stop_.get_token());
     // It may have been removed while this run waited for its turn, or for another try.

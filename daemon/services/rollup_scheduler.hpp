@@ -3,7 +3,9 @@
 #include <atomic>
 #include <map>
 
+#include "daemon/limits.hpp"
 #include "daemon/services/loaded_config.hpp"
+#include "daemon/services/places.hpp"
 #include "daemon/services/retried_task.hpp"
 #include "daemon/services/statistics.hpp"
 #include "rollup/run.hpp"
@@ -46,7 +48,6 @@ private:
 
     void require_allowed() const;
     std::vector<storage::ClusterName> live_clusters();
-    std::shared_ptr<void> take_place();
     void run_exclusively(const storage::ClusterName& cluster, const Work& work);
     void for_each_cluster(const std::vector<std::string>& names, const Work& work);
     void roll_cluster(rollup::RetryingConnection& connection, const storage::ClusterName& cluster,
@@ -58,10 +59,7 @@ private:
     const storage::Login login_;
     Statistics& statistics_;
 
-    std::mutex places_mutex_;
-    std::condition_variable_any place_freed_;
-    std::size_t places_taken_ = 0;
-
+    Places places_{limits::rollups_at_once};
     std::stop_source stop_;
     Shared<Text> held_off_{std::nullopt};
     std::atomic<bool> started_ = false;

@@ -8,6 +8,7 @@
 #include "daemon/services/lanes.hpp"
 #include "daemon/services/loaded_config.hpp"
 #include "daemon/services/pending_unix_users.hpp"
+#include "daemon/services/places.hpp"
 #include "daemon/services/registrations.hpp"
 #include "daemon/services/replica.hpp"
 #include "daemon/services/reply.hpp"
@@ -27,6 +28,8 @@ struct Services {
     Controllers controllers;
     AdminLock admin_lock{limits::writer_wait};
     PendingUnixUsers pending_unix_users{pool, controllers};
+    /// Who holds one for asking may wait for one for storing, but never the other way round.
+    Places asking{limits::controllers_asking_at_once}, storing{limits::clusters_storing_at_once};
     ReplySpace reply_space;
     Statistics statistics;
 

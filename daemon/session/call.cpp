@@ -10,6 +10,7 @@ void Call::release() {
         if (session.abandoned()) lease_->cancel();
     }
     lease_.reset();
+    place_.reset();
 }
 
 void Call::read_from(storage::Pool& pool) {
@@ -28,6 +29,7 @@ const Caller& Call::caller() {
 
 storage::Connection& Call::own_connection() {
     if (!lease_) {
+        if (session.is_controller && !place_) place_ = services.asking.take();
         lease_ = pool_->acquire();
         if (stop_if_abandoned_) session.set_query_connection(lease_.get());
         lease_->limit_lock_waits(limits::lock_wait);

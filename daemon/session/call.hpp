@@ -66,6 +66,7 @@ private:
     std::shared_ptr<const LoadedConfig> loaded_;
     std::optional<Caller> caller_;
     storage::Pool* pool_ = &services.pool;
+    Places::Place place_;  ///< Comes with the lease, for a controller.
     storage::Pool::Lease lease_;
     bool stop_if_abandoned_ = false;
 };

@@ -175,13 +175,14 @@ void Connection::set_up_session() {
     MYSQL* handle = handle_.get();
     std::string version;
     bool logs_statements = false;
-    u64 thread = 0;
+    u64 thread = 0, statements_max = 0;
     const Sql facts(
         "select version(), @@max_allowed_packet, @@log_bin and @@binlog_format = 'STATEMENT',"
-        " connection_id(), ?",
+        " connection_id(), @@max_prepared_stmt_count, ?",
         server_identity);
     for (Rows rows = query(facts); rows.next();)
-        rows.read(version, packet_bytes_max_, logs_statements, thread, server_);
+        rows.read(version, packet_bytes_max_, logs_statements, thread, statements_max, server_);
+    statements_.set_server_limit(statements_max);
     require_served_version(version);
     unsigned long capabilities = 0;
     mariadb_get_infov(handle, MARIADB_CONNECTION_EXTENDED_SERVER_CAPABILITIES, &capabilities);

@@ -14,8 +14,12 @@ constexpr unsigned error_shutting_down = 1053;
 
 }  // namespace
 
-Pool::Lease Pool::lend(std::shared_ptr<Connection> connection) {
+void Pool::require_open() const {
     if (closed_) throw DbError(error_shutting_down, "tallydbd is stopping");
+}
+
+Pool::Lease Pool::lend(std::shared_ptr<Connection> connection) {
+    require_open();
     Connection* const address = connection.get();
     lent_.emplace(address, Held{std::move(connection), calendar::now()});
     return Lease(address, Return{this});
@@ -37,41 +41,26 @@ void Pool::require_answer(std::unique_lock<std::mutex>& lock) {
     probe_ = {};
 }
 
-std::unique_lock<std::mutex> Pool::await_turn() {
-    const std::scoped_lock turn(turn_mutex_);
-    std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, std::chrono::seconds(1), [this] {
-        return !idle_.empty() || lent_.size() + opening_ < usual_max_ || closed_ || refusal_ || server_hangs_;
-    });
-    return lock;
-}
-
 Pool::Lease Pool::acquire() {
-    std::unique_lock lock = await_turn();
+    std::unique_lock lock(mutex_);
     if (refusal_) throw DbError(*refusal_);
+    require_open();
     if (server_hangs_) require_answer(lock);
     while (!idle_.empty()) {
         std::shared_ptr<Connection> connection = std::move(idle_.back().connection);
         idle_.pop_back();
         if (connection->usable_at_once()) return lend(std::move(connection));
     }
-    ++opening_;
     lock.unlock();
     std::shared_ptr<Connection> connection;
-    const auto end_opening = [&] {
-        lock.lock();
-        --opening_;
-        changed_.notify_one();
-    };
     try {
         connection = std::make_shared<Connection>(login_);
-    } catch (const std::exception& error) {
-        end_opening();
-        const auto* database = dynamic_cast<const DbError*>(&error);
-        server_hangs_ |= database && database->number() == error_no_answer;
+    } catch (const DbError& error) {
+        lock.lock();
+        server_hangs_ |= error.number() == error_no_answer;
         throw;
     }
-    end_opening();
+    lock.lock();
     return lend(std::move(connection));
 }
 
@@ -87,7 +76,6 @@ void Pool::take_back(Connection* connection) {
         idle_.erase(idle_.begin());
     }
     if (reusable && idle_.size() < idle_connections_max) idle_.push_back({std::move(owned), now});
-    changed_.notify_one();
 }
 
 Time Pool::lent_since() {

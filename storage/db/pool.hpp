@@ -1,6 +1,5 @@
 #pragma once
 
-#include <condition_variable>
 #include <mutex>
 
 #include "storage/db/probe.hpp"
@@ -17,11 +16,9 @@ public:
     /// Goes back to the pool when dropped, unless it is broken or left in a transaction.
     using Lease = std::unique_ptr<Connection, Return>;
 
-    /// A server allows 151 connections by default, to all its clients together.
-    explicit Pool(Login login, std::size_t usual_max = 64) : login_(std::move(login)), usual_max_(usual_max) {}
+    explicit Pool(Login login) : login_(std::move(login)) {}
 
-    /// An idle connection that still works, or else a new one. While `usual_max` are out it waits for one to come back,
-    /// but only for a second in its turn, so that work which is stuck cannot keep all other work out.
+    /// An idle connection that still works, or else a new one. The callers bound how many are out at once.
     /// Once the server has left a call unanswered, this throws within a second, until the server answers again.
     Lease acquire();
 
@@ -41,17 +38,13 @@ public:
     const Login& login() const { return login_; }
 
 private:
-    std::unique_lock<std::mutex> await_turn();
     void take_back(Connection* connection);
+    void require_open() const;
     void require_answer(std::unique_lock<std::mutex>& lock);
     Lease lend(std::shared_ptr<Connection> connection);
 
     const Login login_;
-    const std::size_t usual_max_;
-    std::mutex turn_mutex_;  ///< Held by the one who waits for `changed_`. The others queue for it.
     std::mutex mutex_;
-    std::condition_variable changed_;
-    std::size_t opening_ = 0;
     bool closed_ = false;
     bool server_hangs_ = false;
     std::shared_future<Probe> probe_;  ///< Finds out whether it still does.

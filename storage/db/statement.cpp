@@ -16,7 +16,7 @@ constexpr std::size_t kept_text_buffer_bytes = 16 << 10;
 /// Estimates, for `Statement::bytes_of_all`.
 constexpr std::size_t bytes_per_statement = 8 << 10;
 constexpr std::size_t bytes_per_column = 1 << 10;
-std::atomic<std::size_t> bytes_of_all_statements = 0;
+std::atomic<std::size_t> bytes_of_all_statements = 0, count_of_all_statements = 0;
 
 struct ValueBinder {
     MYSQL_BIND& bind;
@@ -130,11 +130,17 @@ Statement::Statement(MYSQL* connection, Watch& watch, std::string text)
     bytes_ = bytes_per_statement + 2 * text_.size() + bytes_per_column * mysql_stmt_field_count(handle_.get()) +
              sizeof(MYSQL_BIND) * mysql_stmt_param_count(handle_.get());
     bytes_of_all_statements += bytes_;
+    ++count_of_all_statements;
 }
 
-Statement::~Statement() { bytes_of_all_statements -= bytes_; }
+Statement::~Statement() {
+    bytes_of_all_statements -= bytes_;
+    --count_of_all_statements;
+}
 
 std::size_t Statement::bytes_of_all() { return bytes_of_all_statements; }
+
+std::size_t Statement::count_of_all() { return count_of_all_statements; }
 
 void Statement::Close::operator()(MYSQL_STMT* handle) const {
     const Watch::Call call(*watch);

@@ -19,6 +19,7 @@ public:
 
     /// Roughly what all statements of this process hold, here and in the client library.
     static std::size_t bytes_of_all();
+    static std::size_t count_of_all();
 
     void execute(const std::vector<Value>& values);
 

@@ -5,8 +5,8 @@
 namespace tally::storage {
 namespace {
 
-/// A connection keeps more than this many only while those of the whole process fit `all_statements_bytes_max`. That
-/// is room for 8,192 at most; a server allows 16,382 by default.
+/// A connection keeps more than this many only while those of the whole process fit `all_statements_bytes_max`, and
+/// a quarter of the server's limit.
 constexpr std::size_t statements_kept_anyway = 96;
 constexpr std::size_t all_statements_bytes_max = 64 << 20;
 /// Longer statements hold a list of values, and are unlikely to come again.
@@ -29,8 +29,9 @@ void StatementCache::keep(const std::string& text, std::shared_ptr<Statement> st
         std::erase_if(kept_, [&](const auto& entry) { return now - entry.second.used > unused_time_max; });
         next_sweep_ = now + unused_time_max;
     }
-    if (kept_.size() < statements_kept_anyway || Statement::bytes_of_all() <= all_statements_bytes_max)
-        kept_.try_emplace(text, Kept{std::move(statement), now});
+    const bool has_room =
+        Statement::bytes_of_all() <= all_statements_bytes_max && Statement::count_of_all() <= server_limit_ / 4;
+    if (kept_.size() < statements_kept_anyway || has_room) kept_.try_emplace(text, Kept{std::move(statement), now});
 }
 
 }  // namespace tally::storage

@@ -13,6 +13,9 @@ class Statement;
 /// own, so there may be thousands.
 class StatementCache {
 public:
+    /// How many the server allows to all its clients together.
+    void set_server_limit(std::size_t count) { server_limit_ = count; }
+
     /// Null unless it is kept, and none of its rows are being read.
     std::shared_ptr<Statement> find(const std::string& text);
 
@@ -32,6 +35,7 @@ private:
 
     std::unordered_map<std::string, Kept> kept_;
     Clock::time_point next_sweep_;
+    std::size_t server_limit_ = 0;
 };
 
 }  // namespace tally::storage

@@ -1,8 +1,11 @@
 #include "storage/dump/import.hpp"
 
+#include <fmt/core.h>
+
 #include <atomic>
 #include <future>
 
+#include "base/text.hpp"
 #include "storage/dump/insertion.hpp"
 #include "storage/dump/share.hpp"
 
@@ -12,13 +15,20 @@ namespace {
 /// Most rows are in the few tables of jobs, steps and hourly usage, so more importers would find little to do.
 constexpr std::size_t importers = 4;
 
-/// The server takes longer to parse rows than to store them, so they are sent as values where they can be.
-void run_statement(Connection& db, std::string_view statement) {
-    if (const std::optional<Insertion> insertion = parse_insertion(statement)) {
+/// Enough to name its table, and none of its values.
+std::string_view beginning_of(std::string_view statement) {
+    return statement.substr(0, std::min<std::size_t>(statement.find_first_of("(\n"), 100));
+}
+
+/// The server takes longer to parse rows than to store them, so they are sent as an array where they can be.
+void run_statement(Connection& db, std::string_view statement) try {
+    if (const auto insertion = db.dialect().binds_arrays ? parse_insertion(statement) : std::nullopt) {
         db.insert(Identifier(insertion->table), {}, insertion->rows);
     } else {
         db.execute(Sql::recorded(std::string(statement), {}));
     }
+} catch (const DbError& error) {
+    throw std::runtime_error(fmt::format("{}; at {}", error.what(), trim(beginning_of(statement))));
 }
 
 }  // namespace
@@ -32,6 +42,7 @@ void import_database(Login login, const std::function<Source()>& open) {
     const auto import = [&] {
         try {
             Connection db(login);
+            db.execute(Sql("set session wait_timeout = 31536000"));  // So that it outlasts a pause of this process.
             Share share(claim, [&](std::string_view statement) { run_statement(db, statement); });
             for_each_part(open(), [&](std::string_view part) {
                 if (has_failed) throw std::runtime_error("stopped");

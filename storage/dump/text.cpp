@@ -8,6 +8,7 @@ namespace tally::storage::dump {
 namespace {
 
 constexpr std::string_view view_beginning = "/*!50001 CREATE ALGORITHM";
+constexpr std::string_view trigger_beginning = "/*!50003 CREATE*/";
 
 /// Each line comes with its newline.
 void for_each_line(const Source& source, const auto& visit) {
@@ -36,6 +37,14 @@ u64 rows_in(std::string_view values) {
     return rows;
 }
 
+/// A dump escapes the newlines in texts, so the delimiter at the end of a line ends a statement. The exception is a
+/// trigger: its body is as it was typed, within a comment that servers read.
+bool is_last_line(std::string_view before, std::string_view line, std::string_view ending) {
+    if (!line.ends_with(ending)) return false;
+    const bool is_trigger = (before.empty() ? line : before).starts_with(trigger_beginning);
+    return !is_trigger || trim(line.substr(0, line.size() - ending.size())).ends_with("*/");
+}
+
 /// From the first `mark` on, or nothing.
 std::string_view starting_at(std::string_view text, std::string_view mark) {
     return text.substr(std::min(text.find(mark), text.size()));
@@ -43,7 +52,6 @@ std::string_view starting_at(std::string_view text, std::string_view mark) {
 
 }  // namespace
 
-// A dump escapes the newlines in texts, so a statement ends with the first line that ends in the delimiter.
 void for_each_part(const Source& source, const std::function<void(std::string_view)>& visit) {
     constexpr std::string_view new_delimiter = "DELIMITER ";
     std::string statement, ending = ";\n";
@@ -52,7 +60,7 @@ void for_each_part(const Source& source, const std::function<void(std::string_vi
             visit(line);
         } else if (statement.empty() && line.starts_with(new_delimiter)) {
             ending = line.substr(new_delimiter.size());
-        } else if (line.ends_with(ending)) {
+        } else if (is_last_line(statement, line, ending)) {
             visit(statement += line.substr(0, line.size() - ending.size()));
             statement.clear();
         } else if (!statement.empty() || !trim(line).empty()) {

@@ -206,7 +206,7 @@ class Survey:
 
     def backup(self):
         self.ask("backup verify", "backup", "verify", COPY / "backup", varying=[])
-        self.ask("restore", "restore", COPY / "backup", "--into", "slurm_copy", varying=[])
+        self.ask("restore", "restore", COPY / "backup", "--into", "slurm_copy", varying=["replay"])
         self.contents["restored jobs"] = sql("use slurm_copy;" + JOBS_IN_FULL.format("true"))
         self.ask("backup", "backup", FOLDER / "new-backup")
         with open(next(COPY.glob("backup/*/dump.sql.gz")), "ab") as dump:

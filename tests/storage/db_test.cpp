@@ -1,5 +1,3 @@
-#include <future>
-#include <set>
 #include <thread>
 
 #include "storage/db/pool.hpp"
@@ -109,19 +107,6 @@ TEST_CASE_METHOD(Things, "the pool replaces a connection that the server dropped
     db.execute(Sql("kill connection ?", first));
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
     CHECK(id() != first);
-}
-
-TEST_CASE_METHOD(Things, "the pool goes beyond its usual size only while nothing comes back") {
-    Pool pool(login, 2);
-    std::vector<std::future<u64>> users(12);
-    const auto use = [&] { return pool.acquire()->value<u64>(Sql("select connection_id() + sleep(0.01)")).value(); };
-    for (auto& user : users) user = std::async(std::launch::async, use);
-    std::set<u64> used;
-    for (auto& user : users) used.insert(user.get());
-    CHECK(used.size() <= 2);
-
-    const Pool::Lease first = pool.acquire(), second = pool.acquire();
-    CHECK_FALSE(used.contains(use()));
 }
 
 TEST_CASE_METHOD(Things, "a call ends at its deadline, though the server is working on it") {

@@ -20,7 +20,11 @@ storage::dump::Contents census_of(std::string_view text, std::size_t part_bytes)
 }  // namespace
 
 TEST_CASE("the rows of a dump are counted, however it is cut and whatever they hold") {
-    constexpr std::string_view text = R"dump(CREATE TABLE `a``b` (
+    constexpr std::string_view text = R"dump(/*M!999999\- enable the sandbox mode */
+-- MariaDB dump
+
+/*!40101 SET NAMES utf8mb4 */;
+CREATE TABLE `a``b` (
 );
 INSERT INTO `a``b` VALUES (1,'),(\';\\'),(2,NULL);
 INSERT INTO `a``b` (`x`, `y`) VALUES
@@ -28,6 +32,7 @@ INSERT INTO `a``b` (`x`, `y`) VALUES
 (4,point(1,2));
 DELIMITER ;;
 /*!50003 CREATE*/ /*!50003 trigger t begin
+-- a comment;;
 INSERT INTO `a``b` VALUES (5,'by a trigger');
 DELIMITER ;
 end */;;

@@ -86,11 +86,13 @@ void print_compacted(const Compacted& result) {
 }
 
 std::vector<Compacted> compact_tables(const Invocation& invocation) {
-    storage::Connection db(invocation.login());
+    // A dry run needs no alterer, and so waits for no other.
+    std::optional<TableAlterer> alterer;
+    std::optional<storage::Connection> reader;
+    storage::Connection& db = invocation.has("--dry-run") ? reader.emplace(invocation.login())
+                                                          : alterer.emplace(invocation.login(), complain).db();
     require_compactable(db);
     room_left(invocation, db);  // Asks for --room before any work is done.
-    std::optional<TableAlterer> alterer;
-    if (!invocation.has("--dry-run")) alterer.emplace(invocation.login(), complain);
     const std::vector<CatalogEntry> tables = tables_to_compact(invocation, db);
     double total = 1, done = 0;  // In bytes. The 1 avoids a division by 0.
     for (const CatalogEntry& table : tables) total += static_cast<double>(table.bytes());
